@@ -1,0 +1,1 @@
+"""Find the records that mean the same thing."""

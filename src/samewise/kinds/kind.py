@@ -1,0 +1,56 @@
+"""What a field kind is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+
+class Role(IntEnum):
+    """What a kind says about an entity. This is all that the scoring model knows of a kind."""
+
+    TEXT = 0
+    """A title, a label, a category: anything without a better role."""
+    PROSE = 1
+    GIVEN_NAME = 2
+    FAMILY_NAME = 3
+    FULL_NAME = 4
+    ORGANISATION = 5
+    DATE = 6
+    PLACE = 7
+    """A street, postcode or position: shared by neighbours and relatives."""
+    PHONE = 8
+    EMAIL = 9
+    IDENTIFIER = 10
+    QUANTITY = 11
+    LIST = 12
+
+
+@dataclass(frozen=True)
+class Comparer:
+    """A comparison that knows more than spelling does."""
+
+    traits: Callable[[pl.Series], NDArray[Any]]
+    """From normalised values (null where missing) to one row of numbers for each. A row depends on its value alone."""
+    levels: Callable[[NDArray[Any], NDArray[Any]], NDArray[np.uint8]]
+    """From the traits of both sides of some pairs to a `Level` for each pair, the same whichever side is first.
+
+    It sees only pairs whose values are present and differ. `Level.MISSING` leaves a pair to the text comparison.
+    """
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How one sort of value is recognised, cleaned and compared."""
+
+    name: str
+    role: Role
+    recognise: Callable[[pl.Series, str], float]
+    """From a sample of a column's present values, and its header, to how well the kind fits: 0 to 1."""
+    normalise: Callable[[pl.Series], pl.Series] | None = None
+    """From text to text, null where the value is missing."""
+    comparer: Comparer | None = None

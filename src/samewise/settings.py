@@ -1,0 +1,32 @@
+"""The choices of a run. None means that the run makes the choice from the data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Field:
+    """One thing that records are compared on, and the columns that hold it."""
+
+    name: str
+    columns: Mapping[str, tuple[str, ...]]
+    """By source name. Several columns are joined with a space; a source that lacks the field is left out."""
+    kind: str | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What `config.toml` holds."""
+
+    id: str | None = None
+    entity: Literal["individual", "household"] = "individual"
+    fields: tuple[Field, ...] | None = None
+    exclude: tuple[str, ...] = ()
+    """Columns that are never evidence."""
+    threshold: float = 0.5
+    """Groups of records join when the mean match probability between them reaches this."""
+    duplicate_free: tuple[str, ...] | None = None
+    """The sources that hold each entity at most once."""
+    match_rate: float | None = None
+    """The share of records that have a match."""
