@@ -50,7 +50,16 @@ class Kind:
     name: str
     role: Role
     recognise: Callable[[pl.Series, str], float]
-    """From a sample of a column's present values, and its header, to how well the kind fits: 0 to 1."""
+    """From a sample of a column's present values, and its header, to how well the kind fits: 0 to 1.
+
+    The best fit wins. Plain text always scores 0.4, and the built-in kinds stay below 1.
+    """
     normalise: Callable[[pl.Series], pl.Series] | None = None
-    """From text to text, null where the value is missing."""
+    """From the cleaned cells of one source to text, null where the value is missing."""
     comparer: Comparer | None = None
+    filler: str | None = None
+    """A regular expression for whole cells that people type when they have no value. Case is ignored."""
+    distinctive: bool = False
+    """Few entities share a value, so one that many different records hold is a placeholder."""
+    personal: bool = False
+    """Members of one household each have their own."""

@@ -1,0 +1,40 @@
+"""Build one comparable column for each field."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+
+from samewise.kinds import kind_named
+from samewise.kinds.cells import rewrite
+from samewise.profile import Profile
+from samewise.profile.cleaning import field_text
+from samewise.settings import Field
+from samewise.source import Source
+
+
+def normalise(sources: Sequence[Source], profile: Profile, *, threads: int | None = None) -> pl.DataFrame:
+    """One text column for each field of `profile`, with the rows of `sources` end to end.
+
+    Missing values and placeholders are null. Each source is normalised on its own, so one may write the day first
+    and another the month. The case and punctuation of ASCII text are left to the tokeniser.
+    """
+
+    def column(field: Field) -> pl.Series:
+        placeholders = profile.placeholders.get(field.name, ())
+        return pl.concat([_normalised(source, field, placeholders) for source in sources]).alias(field.name)
+
+    with ThreadPoolExecutor(threads or pl.thread_pool_size()) as pool:
+        return pl.DataFrame(list(pool.map(column, profile.fields)))
+
+
+def _normalised(source: Source, field: Field, placeholders: tuple[str, ...]) -> pl.Series:
+    if not field.columns.get(source.name):
+        return pl.Series(dtype=pl.String).extend_constant(None, len(source.ids))
+    kind = kind_named(field.kind or "text")
+    values = field_text(source.values, field.columns[source.name], kind.role)
+    if placeholders:
+        values = rewrite(values, values.is_in(placeholders), lambda cells: cells.clear(len(cells)))
+    if kind.normalise is None or values.null_count() == len(values):
+        return values
+    return kind.normalise(values)

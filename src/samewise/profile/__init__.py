@@ -1,0 +1,5 @@
+"""Decide which columns are evidence, what kind each is, and which values only fill a gap."""
+
+from samewise.profile.profiling import Profile, profile
+
+__all__ = ["Profile", "profile"]

@@ -1,0 +1,51 @@
+"""The cleaning that every cell gets, whatever its kind. Profiling and normalising see the same text."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from samewise.kinds import Role
+from samewise.kinds.cells import rewrite
+from samewise.profile.folding import fold
+
+_WORDS = (
+    r"null|nil|none|nan|nat|na|n/a|n\.a\.?|#n/a|\\n|unknown|undefined|missing"
+    r"|not (?:available|applicable|known|given|provided|specified)"
+)
+_MISSING = rf"^(?:[-?._ ]*|[(\[<]?(?i-u:{_WORDS})[)\]>]?)$"
+_UNTIDY = rf"[^ -%'-~]|^ | $|{_MISSING}"  # also any control character, ampersand or byte outside ASCII
+_NAME_ROLES = (Role.GIVEN_NAME, Role.FAMILY_NAME, Role.FULL_NAME)
+_REAL_NAMES = ("Null", "Na", "Nan", "Nat", "Nil")
+
+
+def clean(values: pl.Series, role: Role = Role.TEXT) -> pl.Series:
+    """Trim and fold the cells, and make every way of writing "no value" null.
+
+    `Null` and `Nan`, capitalised as names are, stay in a column of names. `NA` stays in a column of short codes.
+    """
+
+    def tidy(cells: pl.Series) -> pl.Series:
+        cells = fold(cells).str.replace_all(r"[\x00-\x1f\x7f]+", " ").str.strip_chars()
+        missing = cells.str.contains(_MISSING)
+        if role in _NAME_ROLES:
+            missing &= ~cells.is_in(_REAL_NAMES)
+        if (code := cells.is_in(("NA", "na"))).any() and _holds_codes(values):
+            missing &= ~code
+        return cells.set(missing.fill_null(False), None)
+
+    return rewrite(values, values.str.contains(_UNTIDY), tidy)
+
+
+def field_text(table: pl.DataFrame, columns: Sequence[str], role: Role = Role.TEXT) -> pl.Series:
+    """The cleaned cells of `columns`, joined with a space. Null where all are missing."""
+    parts = [clean(table.get_column(column), role) for column in columns]
+    if len(parts) == 1:
+        return parts[0]
+    joined = pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series()
+    return joined.set(joined == "", None)
+
+
+def _holds_codes(values: pl.Series) -> bool:
+    others = values.drop_nulls().str.strip_chars()
+    others = others.filter(~others.str.contains(_MISSING))
+    return 2 * others.str.contains(r"^(?:[A-Z]{2,4}|[a-z]{2})$").sum() > len(others)
