@@ -1,0 +1,1 @@
+"""Generated matching tasks, and the training of the prior on them."""
