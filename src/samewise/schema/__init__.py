@@ -1,5 +1,5 @@
-"""Pair the columns of different tables."""
+"""Pair the columns of different tables, from their headers, their values and the rows that match."""
 
-from samewise.schema.fields import pair_fields
+from samewise.schema.fields import ColumnMatch, match_columns, pair_fields
 
-__all__ = ["pair_fields"]
+__all__ = ["ColumnMatch", "match_columns", "pair_fields"]

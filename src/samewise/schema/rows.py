@@ -1,0 +1,121 @@
+"""Which columns agree in the rows that match (after Bilke and Naumann's matching by duplicates).
+
+Rows are paired by the rare words that they share, in any column. A pair speaks about two columns only if the rest of
+its words would have paired it too: otherwise any chance overlap between two columns would prove itself.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from samewise.schema.cells import Cells, Floats
+
+_RARE = 9  # a word proposes the row pairs that share it if they are no more than this
+_MOST_PAIRS = 300
+_SUPPORT = 0.7  # the share of the bits that single out one pair among all, which a pair must have to speak
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Matrices by column of a and column of b. Shares are beyond what unrelated rows reach."""
+
+    pairs: Floats
+    """The number of row pairs that speak about the two columns."""
+    a_in_b: Floats
+    """The share of the words of a's cell that b's cell has."""
+    b_in_a: Floats
+    translation: Floats
+    """How far each column's category gives the other's, as `1` may give `Yes`."""
+
+
+def compare_rows(a: Cells, b: Cells) -> Agreement:
+    """Find the likely row pairs, and compare every column of a with every column of b in them."""
+    pairs, bits = _pair_rows(a, b)
+    needed = _SUPPORT * np.log2(max(a.height * b.height, 1))
+    total = pairs["bits"].to_numpy()
+    (words_a, size_a), (words_b, size_b) = _words_of(a, pairs["row"]), _words_of(b, pairs["row_b"])
+    words_a = words_a.join(bits, on="word")
+    filled_a, filled_b = (size_a > 0).astype(float), (size_b > 0).astype(float)
+    both = filled_a.T @ filled_b
+
+    def shares(shared: pl.DataFrame, shift: int) -> list[Floats]:
+        pair, i, j, count = (shared[name].to_numpy() for name in ("pair", "column", "column_b", "count"))
+        weights = np.ones(len(pair)), count / size_a[pair, i], count / size_b[(pair + shift) % max(len(total), 1), j]
+        return [np.bincount(i * b.width + j, w, a.width * b.width).reshape(a.width, b.width) for w in weights]
+
+    shared = _shared_words(words_a, words_b)
+    speaks = total[shared["pair"].to_numpy()] - shared["bits"].to_numpy() >= needed
+    speaking = both - shares(shared.filter(~speaks), 0)[0]
+    seen = shares(shared.filter(speaks), 0)[1:]
+    strangers = words_b.with_columns((pl.col("pair") - 1) % max(len(total), 1))
+    by_chance = shares(_shared_words(words_a, strangers), 1)[1:]
+    both_by_chance = filled_a.T @ np.roll(filled_b, -1, axis=0)
+    a_in_b, b_in_a = (
+        _beyond(share / speaking.clip(1), chance / both_by_chance.clip(1))
+        for share, chance in zip(seen, by_chance, strict=True)
+    )
+    return Agreement(
+        speaking, a_in_b, b_in_a, _translation(_categories(a, pairs["row"]), _categories(b, pairs["row_b"]))
+    )
+
+
+def _beyond(share: Floats, chance: Floats) -> Floats:
+    """Cohen's kappa, damped where chance leaves little room."""
+    return ((share - chance) / (1 - chance).clip(0.2)).clip(0, 1)
+
+
+def _pair_rows(a: Cells, b: Cells) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The row pairs that are each other's best, and the bits that each shared word is worth."""
+    in_a, in_b = (side.words.select("row", "word").unique() for side in (a, b))
+    counts = in_a.group_by("word").len("a").join(in_b.group_by("word").len("b"), on="word")
+    share = pl.max_horizontal(pl.col("a") / a.height, pl.col("b") / b.height)
+    # Sixteenths add up exactly, in any order.
+    bits = counts.select("word", bits=(-16 * share.log(2)).round() / 16, rare=pl.col("a") * pl.col("b") <= _RARE)
+    in_a, in_b = in_a.join(bits, on="word"), in_b.rename({"row": "row_b"})
+    keys = ["row", "row_b"]
+
+    def best(shared: pl.DataFrame) -> pl.DataFrame:
+        scored = shared.group_by(keys).agg(pl.sum("bits")).sort("bits", *keys, descending=True)
+        return scored.filter(pl.col("row").is_first_distinct(), pl.col("row_b").is_first_distinct())
+
+    proposed = best(in_a.filter("rare").join(in_b, on="word")).select(keys)
+    pairs = best(proposed.join(in_a, on="row").join(in_b, on=["row_b", "word"]))
+    pairs = pairs.filter(pl.col("bits") >= np.log2(max(a.height * b.height, 1)))
+    return pairs.head(min(_MOST_PAIRS, a.typical)).sort("row"), bits.drop("rare")
+
+
+def _in_pairs(frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    return pl.DataFrame({"row": rows, "pair": np.arange(len(rows))}).join(frame, on="row")
+
+
+def _words_of(side: Cells, rows: pl.Series) -> tuple[pl.DataFrame, Floats]:
+    """The distinct words of the paired rows, and their number by pair and column."""
+    words = _in_pairs(side.words.select("row", "column", "word"), rows).drop("row").unique()
+    sizes = np.zeros((len(rows), side.width))
+    np.add.at(sizes, (words["pair"].to_numpy(), words["column"].to_numpy()), 1)
+    return words, sizes
+
+
+def _shared_words(a: pl.DataFrame, b: pl.DataFrame) -> pl.DataFrame:
+    keys = ["pair", "column", "column_b"]
+    return a.join(b, on=["pair", "word"], suffix="_b").group_by(keys).agg(pl.sum("bits"), count=pl.len()).sort(keys)
+
+
+def _categories(side: Cells, rows: pl.Series) -> Floats:
+    """By pair of nearby row pairs and column: 1 if the column repeats, 0 if it changes, NaN if a cell is empty."""
+    cells = _in_pairs(side.cells.select("row", "column", value=pl.col("text").hash() // 4096), rows)
+    values = np.full((len(rows), side.width), np.nan)
+    values[cells["pair"].to_numpy(), cells["column"].to_numpy()] = cells["value"].to_numpy()
+    changes = np.concatenate([values[gap:] - values[:-gap] for gap in range(1, 9)])
+    return 1 - np.sign(np.abs(changes))
+
+
+def _translation(a: Floats, b: Floats) -> Floats:
+    """Whether two columns repeat in the same rows: the adjusted Rand index of their categories."""
+    known_a, known_b = (~np.isnan(a)).astype(float), (~np.isnan(b)).astype(float)
+    a, b = np.nan_to_num(a), np.nan_to_num(b)
+    both, in_a, in_b = a.T @ b, a.T @ known_b, known_a.T @ b
+    chance = in_a * in_b / (known_a.T @ known_b).clip(1)
+    # The constant keeps a handful of repeats from proving anything.
+    return np.asarray((both - chance) / ((in_a + in_b) / 2 - chance + 10)).clip(0, 1)
