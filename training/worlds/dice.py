@@ -31,6 +31,15 @@ class Dice(Random):
         """Keep each key with its own probability."""
         return [key for key, probability in probabilities.items() if self.random() < probability]
 
+    def replace_one(self, items: tuple[T, ...], new: T) -> tuple[T, ...]:
+        at = int(self.random() * len(items))
+        return (*items[:at], new, *items[at + 1 :])
+
+    def subset(self, items: Sequence[T], share: float) -> list[T]:
+        """Keep about `share` of the items, in their order."""
+        random = self.random
+        return [item for item in items if random() < share]
+
     def between(self, low: int, high: int) -> int:
         """Draw an integer, both ends included."""
         return low + int(self.random() * (high - low + 1))

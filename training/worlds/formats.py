@@ -9,6 +9,7 @@ from training.worlds.style import Style
 from training.worlds.vocabulary import LINKING_WORDS, split
 
 MONTHS = split("January, February, March, April, May, June, July, August, September, October, November, December")
+NUMERALS = ("", *split("I, II, III, IV, V, VI, VII, VIII, IX, X, XI, XII"))
 _DATES = (
     *("{0}-{1:02}-{2:02}",) * 5,
     *("{0}{1:02}{2:02}", "{2:02}/{1:02}/{0}", "{2:02}/{1:02}/{0}", "{1}/{2}/{0}", "{1:02}/{2:02}/{0}"),

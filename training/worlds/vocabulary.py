@@ -1,6 +1,7 @@
 """Words and names from Faker's lists (MIT licence), extended by a long tail of made-up ones."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -17,6 +18,7 @@ _PRIME = 1_000_003  # longer than any list, so stepping by it visits every word 
 _SYLLABLE_BREAK = re.compile(r"(?<=[aeiouy])(?=[^aeiouy])")
 
 Words = tuple[str, ...]
+Author = tuple[str, str, str]  # first name, middle initial, surname
 
 
 def split(text: str) -> Words:
@@ -72,15 +74,14 @@ class Lexicon:
     """Draws from `size` words with Zipf frequencies: the known ones in a random order, then splices of their halves."""
 
     def __init__(self, dice: Dice, known: Words, *, size: float, head: float) -> None:
+        self._dice = dice
         self._known = known
         self._heads, self._tails = _halves(known)
         self._offset = dice.getrandbits(20)
         self._rank = dice.zipf(size, head)
 
     def __call__(self) -> str:
-        return self.at(self._rank())
-
-    def at(self, rank: int) -> str:
+        rank = self._rank()
         step = rank * _PRIME + self._offset
         if rank < len(self._known):
             return self._known[step % len(self._known)]
@@ -91,11 +92,14 @@ class Lexicon:
         """Draw `length` words, with a linking word in about the share `linking` of the gaps."""
         found: list[str] = []
         for _ in range(length):
-            rank = self._rank()
-            if found and (rank * 7 + len(found[-1]) * 13 + ord(found[-1][0])) % 100 < linking * 100:
-                found.append(LINKING_WORDS[min(rank % 12, len(found[-1]) * 5 % 12)])
-            found.append(self.at(rank))
+            if found and self._dice.random() < linking:
+                found.append(self._dice.skewed(LINKING_WORDS))
+            found.append(self())
         return found
+
+    def title(self, length: int, linking: float = 0.0) -> Words:
+        """Draw a phrase whose main words are capitalised."""
+        return tuple([word if word in LINKING_WORDS else word.capitalize() for word in self.phrase(length, linking)])
 
 
 class Language:
@@ -108,7 +112,18 @@ class Language:
 
     def first_names(self, sex: str) -> Lexicon:
         known = names(self.locale, "first_names_male" if sex == "M" else "first_names_female")
-        return Lexicon(self._dice, known, size=self._dice.log_uniform(400, 4000), head=self._dice.log_uniform(3, 30))
+        return Lexicon(self._dice, known, size=self._dice.log_uniform(300, 2500), head=self._dice.log_uniform(3, 30))
+
+    def authors(self, count: float) -> Callable[[], Author]:
+        """Make a sampler of `count` persons, a few of whom are drawn far more often than the rest."""
+        dice, first, last = self._dice, {sex: self.first_names(sex) for sex in "MF"}, self.surnames()
+        rank = dice.zipf(count, max(2, count / dice.log_uniform(10, 300)))
+
+        @cache
+        def person(_: int) -> Author:
+            return first[dice.pick("MF")](), dice.code("@") if dice.chance(0.4) else "", last()
+
+        return lambda: person(rank())
 
     def surnames(self) -> Lexicon:
         # In one task out of twelve a handful of surnames covers most people, as in Korea or Vietnam.

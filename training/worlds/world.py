@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from training.worlds.dice import Dice
 from training.worlds.style import Style
@@ -32,6 +32,9 @@ class Column(Generic[E]):
     write: Callable[[E, Style], str]
     core: bool = False
 
+    def as_core(self) -> Self:
+        return replace(self, core=True)
+
 
 class World(ABC, Generic[E]):
     """One random instance of a domain, big enough for `size` entities.
@@ -49,7 +52,7 @@ class World(ABC, Generic[E]):
         self.size = size
         self.language = Language(dice)
         self.composites: dict[str, tuple[str, ...]] = {}
-        self.kinship = dice.rate(0.9, 0.04, 0.9)
+        self.kinship = 0.0 if dice.chance(0.1) else 0.9 * dice.uniform(0.15, 1) ** 2
         self._fertility = dice.uniform(0.15, 0.7)
 
     @abstractmethod

@@ -113,7 +113,7 @@ class Abstract(World[Thing]):
         tags, shown = self.language.terms(dice.log_uniform(30, 5000)), dice.uniform(0.4, 1)
 
         def write(value: str, style: Style) -> str:
-            kept = [tag for tag in value.split() if dice.chance(shown)]
+            kept = dice.subset(value.split(), shown)
             return style.pick("list", ("; ", ", ", "|")).join(sorted(kept) if style.does("sorted", 0.4) else kept)
 
         return Attribute(Kind.TEXT, 4, lambda: " ".join(tags.phrase(dice.between(2, 8))), write)

@@ -18,6 +18,7 @@ from training.worlds.world import Column, Kind, World
 _MAIL_HOSTS = split("gmail.com, yahoo.com, hotmail.com, outlook.com, icloud.com, aol.com, gmx.net, mail.com")
 _MAILBOXES = ("{0}.{1}", "{0}{1}{2}", "{0:.1}{1}", "{0:.1}{1}{2}", "{0}_{1}", "{1}.{0}", "{0}{2}", "{0}.{1:.1}{2}")
 _EMPLOYERS = split("Ltd, Group, Inc, University, Partners, Systems, Hospital, Bank")
+_TELLING = split("address, street, birth_date, phone, email, member_number")
 _YEAR = 365
 # For each kind of table, the probability of each group of columns.
 _GROUPS = split("address, birth, sex, phone, email, number, employer, job, birthplace")
@@ -203,7 +204,13 @@ class People(World[Person]):
             "birthplace": [Column(dice.pick(("birth_place", "home_town")), Kind.NAME, _birthplace)],
         }
         street = street_columns(home) if self._register == "census" else []
-        return street + [column for group in self._groups for column in groups[group]]
+        columns = street + [column for group in self._groups for column in groups[group]]
+        # Names alone seldom settle a match, so most tasks have one more telling column in every source.
+        telling = [at for at, column in enumerate(columns) if column.name in _TELLING]
+        if telling and dice.chance(0.85):
+            at = dice.pick(telling)
+            columns[at] = columns[at].as_core()
+        return columns
 
     def _given_name(self, person: Person, style: Style) -> str:
         if style.sometimes("nickname", 0.3):
