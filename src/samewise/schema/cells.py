@@ -26,14 +26,14 @@ class Cells:
 
 
 def cut(table: pl.DataFrame, typical: int) -> Cells:
-    """Cut the cells into runs of letters and of digits, without case, accents or leading zeros."""
+    """Cut the cells into runs of letters and of digits, without case, accents, leading zeros or a final `.0`."""
     index = np.arange(table.height * table.width)
     column, row = np.divmod(index, max(table.height, 1))
     folded = pl.col("raw").str.slice(0, _LONGEST).str.normalize("NFKD").str.to_lowercase()
     cells = (
         pl.DataFrame({"column": column, "row": row, "raw": pl.concat(table.get_columns(), rechunk=True)})
         .drop_nulls()
-        .with_columns(text=folded.str.replace_all(r"[\u0300-\u036f]", "").str.extract_all(r"[\pL\pM]+|\pN+"))
+        .with_columns(text=folded.str.replace_all(r"[\u0300-\u036f]|\.0+$", "").str.extract_all(r"[\pL\pM]+|\pN+"))
         .filter(pl.col("text").list.len() > 0)
     )
     count = pl.col("text").list.len()

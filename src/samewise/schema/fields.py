@@ -7,7 +7,8 @@ import polars as pl
 
 from samewise.schema.headers import is_meaningless
 from samewise.schema.layout import same_layout
-from samewise.schema.matching import Pairing, pair_columns
+from samewise.schema.matching import pair_columns
+from samewise.schema.pairing import Pairing
 from samewise.schema.sample import sample_rows, sample_size
 from samewise.settings import Field
 

@@ -8,6 +8,7 @@ from functools import cache
 from importlib.resources import files
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import Indel, LCSseq
 from rapidfuzz.process import cdist
 
@@ -36,14 +37,14 @@ def header_similarity(a: Sequence[str], b: Sequence[str]) -> Floats:
     initials = _spells_initials(words_a, words_b) | _spells_initials(words_b, words_a).T
     similarity = np.maximum(similarity, _ABBREVIATED * initials)
     numbered = np.logical_or.outer([*map(is_meaningless, a)], [*map(is_meaningless, b)])
-    return np.where(numbered, _SAME_NUMBER * (unspaced == 1), similarity)
+    return np.asarray(np.where(numbered, _SAME_NUMBER * (unspaced == 1), similarity))
 
 
 def _words(header: str) -> list[str]:
     bare = "".join(c for c in unicodedata.normalize("NFKD", header) if not unicodedata.combining(c))
     text = " ".join(_WORD.findall(_CAMEL_HUMP.sub(" ", bare).casefold()))
     pattern, usual = _synonyms()
-    return pattern.sub(lambda found: usual[found[0].replace(" ", "")], text).split() or [header]
+    return pattern.sub(lambda found: usual[found[0].replace(" ", "")], text).split() or [header or "_"]
 
 
 @cache
@@ -71,9 +72,9 @@ def _word_similarity(a: list[str], b: list[str]) -> Floats:
     spelling = 2 * common / np.add.outer(length_a, length_b)
     same_initial = np.equal.outer([ord(word[0]) for word in a], [ord(word[0]) for word in b])
     abbreviated = same_initial & (common == np.minimum.outer(length_a, length_b)) & (common >= 2)
-    return np.maximum(np.where(spelling >= _ALIKE, spelling, 0), _ABBREVIATED * abbreviated)
+    return np.asarray(np.maximum(spelling * (spelling >= _ALIKE), _ABBREVIATED * abbreviated))
 
 
-def _spells_initials(a: list[list[str]], b: list[list[str]]) -> np.ndarray:
+def _spells_initials(a: list[list[str]], b: list[list[str]]) -> NDArray[np.bool_]:
     initials = ["".join(word[0] for word in words) if len(words) > 1 else " " for words in b]
-    return np.array(["".join(words) for words in a])[:, None] == np.array(initials)  # type: ignore[no-any-return]
+    return np.asarray(np.equal.outer(["".join(words) for words in a], initials))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from samewise.schema.cells import Cells, Floats
 
@@ -40,14 +41,16 @@ def compare_rows(a: Cells, b: Cells) -> Agreement:
     both = filled_a.T @ filled_b
 
     def shares(shared: pl.DataFrame, shift: int) -> list[Floats]:
+        """By two columns: the cell pairs that share a word, and the summed shares of a's and of b's words."""
         pair, i, j, count = (shared[name].to_numpy() for name in ("pair", "column", "column_b", "count"))
-        weights = np.ones(len(pair)), count / size_a[pair, i], count / size_b[(pair + shift) % max(len(total), 1), j]
-        return [np.bincount(i * b.width + j, w, a.width * b.width).reshape(a.width, b.width) for w in weights]
+        weights = 1, count / size_a[pair, i], count / size_b[(pair + shift) % max(len(total), 1), j]
+        return [_sums(i, j, weight, (a.width, b.width)) for weight in weights]
 
     shared = _shared_words(words_a, words_b)
     speaks = total[shared["pair"].to_numpy()] - shared["bits"].to_numpy() >= needed
     speaking = both - shares(shared.filter(~speaks), 0)[0]
     seen = shares(shared.filter(speaks), 0)[1:]
+    # Chance: each row of a against the next pair's row of b.
     strangers = words_b.with_columns((pl.col("pair") - 1) % max(len(total), 1))
     by_chance = shares(_shared_words(words_a, strangers), 1)[1:]
     both_by_chance = filled_a.T @ np.roll(filled_b, -1, axis=0)
@@ -55,14 +58,12 @@ def compare_rows(a: Cells, b: Cells) -> Agreement:
         _beyond(share / speaking.clip(1), chance / both_by_chance.clip(1))
         for share, chance in zip(seen, by_chance, strict=True)
     )
-    return Agreement(
-        speaking, a_in_b, b_in_a, _translation(_categories(a, pairs["row"]), _categories(b, pairs["row_b"]))
-    )
+    return Agreement(speaking, a_in_b, b_in_a, _translation(_repeats(a, pairs["row"]), _repeats(b, pairs["row_b"])))
 
 
 def _beyond(share: Floats, chance: Floats) -> Floats:
     """Cohen's kappa, damped where chance leaves little room."""
-    return ((share - chance) / (1 - chance).clip(0.2)).clip(0, 1)
+    return np.asarray((share - chance) / (1 - chance).clip(0.2)).clip(0, 1)
 
 
 def _pair_rows(a: Cells, b: Cells) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -92,9 +93,13 @@ def _in_pairs(frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
 def _words_of(side: Cells, rows: pl.Series) -> tuple[pl.DataFrame, Floats]:
     """The distinct words of the paired rows, and their number by pair and column."""
     words = _in_pairs(side.words.select("row", "column", "word"), rows).drop("row").unique()
-    sizes = np.zeros((len(rows), side.width))
-    np.add.at(sizes, (words["pair"].to_numpy(), words["column"].to_numpy()), 1)
-    return words, sizes
+    return words, _sums(words["pair"], words["column"], 1, (len(rows), side.width))
+
+
+def _sums(i: ArrayLike, j: ArrayLike, weight: ArrayLike, shape: tuple[int, int]) -> Floats:
+    sums = np.zeros(shape)
+    np.add.at(sums, (np.asarray(i), np.asarray(j)), weight)
+    return sums
 
 
 def _shared_words(a: pl.DataFrame, b: pl.DataFrame) -> pl.DataFrame:
@@ -102,13 +107,13 @@ def _shared_words(a: pl.DataFrame, b: pl.DataFrame) -> pl.DataFrame:
     return a.join(b, on=["pair", "word"], suffix="_b").group_by(keys).agg(pl.sum("bits"), count=pl.len()).sort(keys)
 
 
-def _categories(side: Cells, rows: pl.Series) -> Floats:
-    """By pair of nearby row pairs and column: 1 if the column repeats, 0 if it changes, NaN if a cell is empty."""
+def _repeats(side: Cells, rows: pl.Series) -> Floats:
+    """Each row against the next eight, by column: 1 if the value repeats, 0 if not, NaN if a cell is empty."""
     cells = _in_pairs(side.cells.select("row", "column", value=pl.col("text").hash() // 4096), rows)
     values = np.full((len(rows), side.width), np.nan)
     values[cells["pair"].to_numpy(), cells["column"].to_numpy()] = cells["value"].to_numpy()
     changes = np.concatenate([values[gap:] - values[:-gap] for gap in range(1, 9)])
-    return 1 - np.sign(np.abs(changes))
+    return np.asarray(1 - np.sign(np.abs(changes)))
 
 
 def _translation(a: Floats, b: Floats) -> Floats:

@@ -33,13 +33,13 @@ def sample_rows(table: pl.DataFrame, size: int, partners_of: pl.DataFrame | None
 
 def _rare_values_shared(hashes: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
     """The rows that hold a value which is single in `other`, with the summed rarity of those values."""
-    values = pl.concat([column.filter(column.is_unique()) for column in other]).drop_nulls()
+    cells = pl.concat(other.get_columns())
+    values = cells.filter(cells.is_unique()).drop_nulls()
     cases = [values, values.str.to_lowercase(), values.str.to_uppercase(), values.str.to_titlecase()]
     wanted = pl.concat(cases).hash().unique().implode()
-    numbered = hashes.lazy().with_row_index("row")
-    hits = pl.concat(
-        numbered.select("row", value=name).filter(pl.col("value").is_in(wanted)) for name in hashes.columns
-    )
+    cells = pl.concat(hashes.get_columns(), rechunk=False)
+    at = cells.is_in(wanted).arg_true()
+    hits = pl.LazyFrame({"row": at % hashes.height, "value": cells.gather(at)})
     # Whole numbers, because a sum of floats depends on its order.
     rarity = (_RAREST // pl.len().over("value")).alias("rarity")
     return hits.select("row", rarity).filter(pl.col("rarity") > 0).group_by("row").sum().collect()

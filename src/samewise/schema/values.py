@@ -25,7 +25,10 @@ _TRIGRAM_BINS = 8191
 class Profile:
     """What each column of a table holds."""
 
+    sample: Cells
     filled: Floats
+    numeric: Floats
+    """The share of cells that start with a number."""
     variety: Floats
     """From 0 for a constant column to 1 for one that never repeats."""
     words: Histograms
@@ -47,17 +50,21 @@ def describe(sample: Cells, word_bins: int) -> Profile:
 
     size = pl.col("text").str.len_chars()
     shape = pl.when(pl.col("text") < ":").then(size.clip(0, 20)).otherwise(21 + size.log(2).cast(pl.UInt32))
-    number = pl.col("raw").str.replace_all(",", "", literal=True).str.extract(r"^\W{0,2}([0-9]+)").cast(pl.Float64)
+    start = pl.col("raw").str.slice(0, 24).str.replace_all(",", "", literal=True)
+    cells = cells.with_columns(number=start.str.extract(r"^\W{0,2}([0-9]+)").cast(pl.Float64))
+    magnitude = (2 * (pl.col("number") + 1).log(2) + 3).clip(0, _BINS - 1).fill_null(0).cast(pl.UInt32)
     filled = np.bincount(cells["column"], minlength=sample.width)
     distinct = np.bincount(cells.unique(["column", "text"])["column"], minlength=sample.width)
     return Profile(
+        sample=sample,
         filled=filled.astype(float),
+        numeric=np.bincount(cells.drop_nulls("number")["column"], minlength=sample.width) / filled.clip(1),
         variety=np.log(distinct.clip(1)) / np.log(filled.clip(2)),
         words=count(words, pl.col("word"), word_bins),
         trigrams=_trigrams(cells, sample.width),
         shapes=count(words, shape, _BINS),
         lengths=_blur(count(cells, (3 * size.log(2)).cast(pl.UInt32), _BINS)),
-        magnitudes=_blur(count(cells, (2 * (number + 1).log(2) + 3).clip(0, _BINS - 1).fill_null(0).cast(int), _BINS)),
+        magnitudes=_blur(count(cells, magnitude, _BINS)),
     )
 
 
@@ -70,12 +77,17 @@ def resemblance(a: Histograms, b: Histograms) -> Floats:
     """1 where two columns are as alike as the halves of either, falling towards 0."""
     a, b = _roots(a), _roots(b)
     across = a.mean(axis=0) @ b.mean(axis=0).T
-    within = np.sqrt(np.outer((a[0] * a[1]).sum(axis=1), (b[0] * b[1]).sum(axis=1)))
-    return np.minimum((across + _NOISE) / (within + _NOISE), 1, dtype=float)
+    within = np.sqrt(np.outer(np.vecdot(*a), np.vecdot(*b)))
+    return np.asarray((across + _NOISE) / (within + _NOISE), dtype=float).clip(0, 1)
+
+
+def self_overlap(counts: Histograms) -> Floats:
+    """The Bhattacharyya coefficient of each column's two halves."""
+    return np.asarray(np.vecdot(*_roots(counts)), dtype=float)
 
 
 def _roots(counts: Histograms) -> Histograms:
-    return np.sqrt(counts / counts.sum(axis=-1, keepdims=True).clip(1e-9), dtype=np.float32)
+    return np.asarray(np.sqrt(counts / counts.sum(axis=-1, keepdims=True).clip(1)))
 
 
 def _histograms(row: ArrayLike, column: ArrayLike, feature: ArrayLike, width: int, bins: int) -> Histograms:
@@ -85,7 +97,7 @@ def _histograms(row: ArrayLike, column: ArrayLike, feature: ArrayLike, width: in
 
 def _trigrams(cells: pl.DataFrame, width: int) -> Histograms:
     """One trigram around each character of a word, so that the counts of joined columns add up."""
-    text = np.frombuffer(f" {' '.join(cells['text'])} ".encode("utf-32-le"), dtype=np.uint32).astype(np.int64)
+    text = np.frombuffer(f" {' '.join(cells['text'].to_list())} ".encode("utf-32-le"), dtype=np.uint32).astype(np.int64)
     at = np.flatnonzero(text != ord(" "))
     cell = np.repeat(np.arange(cells.height), cells["text"].str.len_chars().to_numpy() + 1)[at - 1]
     trigram = (text[at - 1] * 1_000_003 + text[at] * 10_007 + text[at + 1] * 101) % _TRIGRAM_BINS
