@@ -9,6 +9,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from samewise.kinds.column_sample import ColumnSample
+
 
 class Role(IntEnum):
     """What a kind says about an entity. This is all that the scoring model knows of a kind."""
@@ -49,8 +51,8 @@ class Kind:
 
     name: str
     role: Role
-    recognise: Callable[[pl.Series, str], float]
-    """From a sample of a column's present values, and its header, to how well the kind fits: 0 to 1.
+    recognise: Callable[[ColumnSample], float]
+    """How well the kind fits a column: 0 to 1.
 
     The best fit wins. Plain text always scores 0.4, and the built-in kinds stay below 1.
     """
@@ -63,3 +65,5 @@ class Kind:
     """Few entities share a value, so one that many different records hold is a placeholder."""
     personal: bool = False
     """Members of one household each have their own."""
+    household: str | None = None
+    """The kind that keeps only the part of a value that a household shares."""

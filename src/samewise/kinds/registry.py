@@ -1,10 +1,52 @@
 """The kinds that a run can choose from."""
 
 from samewise.errors import unknown
+from samewise.kinds import (
+    company,
+    coordinates,
+    date,
+    email_address,
+    family_name,
+    full_name,
+    gender,
+    given_name,
+    identifier,
+    item_list,
+    phone,
+    place,
+    postcode,
+    prose,
+    quantity,
+    street,
+    text,
+    url,
+    year,
+)
 from samewise.kinds.kind import Kind
-from samewise.kinds.text import TEXT
 
-_BUILT_IN = (TEXT,)
+# Of two kinds that fit a column equally well, the earlier wins.
+_BUILT_IN = (
+    text.TEXT,
+    prose.PROSE,
+    item_list.LIST,
+    given_name.GIVEN_NAME,
+    family_name.FAMILY_NAME,
+    full_name.FULL_NAME,
+    full_name.HOUSEHOLD_NAME,
+    gender.GENDER,
+    company.COMPANY,
+    date.DATE,
+    year.YEAR,
+    email_address.EMAIL,
+    url.URL,
+    coordinates.COORDINATES,
+    quantity.QUANTITY,
+    phone.PHONE,
+    street.STREET,
+    postcode.POSTCODE,
+    place.PLACE,
+    identifier.IDENTIFIER,
+)
 _KINDS = {kind.name: kind for kind in _BUILT_IN}
 
 
@@ -13,10 +55,10 @@ def register_kind(kind: Kind) -> None:
     _KINDS[kind.name] = kind
 
 
-def kind_named(name: str, *, where: str = "") -> Kind:
+def kind_named(name: str) -> Kind:
     """The kind of that name, or a refusal that lists the kinds there are."""
     if name not in _KINDS:
-        raise unknown("kind", name, sorted(_KINDS), where=where)
+        raise unknown("kind", name, sorted(_KINDS))
     return _KINDS[name]
 
 

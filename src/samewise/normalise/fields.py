@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import polars as pl
 
 from samewise.kinds import kind_named
-from samewise.kinds.cells import rewrite
+from samewise.kinds.cells import blank
 from samewise.profile import Profile
 from samewise.profile.cleaning import field_text
 from samewise.settings import Field
@@ -34,7 +34,7 @@ def _normalised(source: Source, field: Field, placeholders: tuple[str, ...]) -> 
     kind = kind_named(field.kind or "text")
     values = field_text(source.values, field.columns[source.name], kind.role)
     if placeholders:
-        values = rewrite(values, values.is_in(placeholders), lambda cells: cells.clear(len(cells)))
+        values = blank(values, values.is_in(placeholders))
     if kind.normalise is None or values.null_count() == len(values):
         return values
     return kind.normalise(values)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import polars as pl
 
 from samewise.kinds import Role
-from samewise.kinds.cells import rewrite
+from samewise.kinds.cells import blank, rewrite
 from samewise.profile.folding import fold
 
 _WORDS = (
-    r"null|nil|none|nan|nat|na|n/a|n\.a\.?|#n/a|\\n|unknown|undefined|missing"
+    r"null|nil|none|nan|nat|na|n/a|n\.a\.?|#n/a|\\n|unknown|unk\.|undefined|missing"
     r"|not (?:available|applicable|known|given|provided|specified)"
 )
 _MISSING = rf"^(?:[-?._ ]*|[(\[<]?(?i-u:{_WORDS})[)\]>]?)$"
@@ -31,18 +31,22 @@ def clean(values: pl.Series, role: Role = Role.TEXT) -> pl.Series:
             missing &= ~cells.is_in(_REAL_NAMES)
         if (code := cells.is_in(("NA", "na"))).any() and _holds_codes(values):
             missing &= ~code
-        return cells.set(missing.fill_null(False), None)
+        return blank(cells, missing)
 
-    return rewrite(values, values.str.contains(_UNTIDY), tidy)
+    return rewrite(values, _UNTIDY, tidy)
 
 
-def field_text(table: pl.DataFrame, columns: Sequence[str], role: Role = Role.TEXT) -> pl.Series:
-    """The cleaned cells of `columns`, joined with a space. Null where all are missing."""
-    parts = [clean(table.get_column(column), role) for column in columns]
+def join(parts: Sequence[pl.Series]) -> pl.Series:
+    """Cleaned columns joined with a space. Null where all are missing."""
     if len(parts) == 1:
         return parts[0]
     joined = pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series()
-    return joined.set(joined == "", None)
+    return blank(joined, joined == "")
+
+
+def field_text(table: pl.DataFrame, columns: Sequence[str], role: Role = Role.TEXT) -> pl.Series:
+    """The cleaned and joined cells of `columns`."""
+    return join([clean(table.get_column(column), role) for column in columns])
 
 
 def _holds_codes(values: pl.Series) -> bool:

@@ -27,7 +27,7 @@ _DIGITS = {chr(zero + digit): str(digit) for zero in _ZEROS for digit in range(1
 
 def fold(values: pl.Series) -> pl.Series:
     """Unescape HTML entities, and fold the case, accents and punctuation of cells that are not ASCII."""
-    values = rewrite(values, values.str.contains(_ENTITY), lambda cells: per_distinct(cells, _unescape))
+    values = rewrite(values, _ENTITY, lambda cells: per_distinct(cells, _unescape))
     return rewrite(values, values.str.len_bytes() != values.str.len_chars(), _fold)
 
 

@@ -1,11 +1,20 @@
-"""Choose the fields of a run."""
+"""Choose the fields of a run, and say why each other column is not one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from samewise.kinds import kind_named
+from samewise.profile.choices import check_choices
+from samewise.profile.constants import constant_fields
+from samewise.profile.generated import generated_columns
+from samewise.profile.household import for_household
+from samewise.profile.placeholders import placeholders
+from samewise.profile.recognition import recognise
 from samewise.profile.sampling import Sample
 from samewise.settings import Field, Settings
 from samewise.source import Source
+
+Reasons = dict[tuple[str, str], str]
 
 
 @dataclass(frozen=True)
@@ -13,20 +22,86 @@ class Profile:
     """What the columns of a run were found to be."""
 
     fields: tuple[Field, ...]
-    ignored: dict[tuple[str, str], str]
+    """Each has its kind."""
+    ignored: Reasons
+    """Why a column is in no field, by source and column."""
     placeholders: dict[str, tuple[str, ...]]
+    """The cleaned cells that count as missing, by the name of each field that has some."""
 
 
 def profile(sources: Sequence[Source], settings: Settings) -> Profile:
-    """Choose the fields."""
-    samples = {source.name: Sample(source.values) for source in sources}
-    ignored = {(n, c): "it has no value" for n, s in samples.items() for c in s.rows.columns if s.present(c).is_empty()}
-    tables = {s.name: s.values.drop([c for n, c in ignored if n == s.name]) for s in sources}
-    fields = settings.fields
-    if fields is None and len(sources) > 1:
-        from samewise.schema import pair_fields
+    """Find the fields, their kinds and their placeholders, as far as `settings` leaves them open.
 
-        fields = pair_fields(tables)
-    elif fields is None:
-        fields = tuple(Field(c, {n: (c,)}) for n, t in tables.items() for c in t.columns)
-    return Profile(tuple(replace(f, kind=f.kind or "text") for f in fields), ignored, {})
+    It reads a sample chosen by content, so the order of the rows does not matter. Given its own fields back as
+    `settings.fields`, it returns the same profile.
+    """
+    check_choices(sources, settings)
+    samples = {source.name: Sample(source.values) for source in sources}
+    columns = [(source.name, column) for source in sources for column in source.values.columns]
+    excluded = {key: "it is excluded in the settings" for key in columns if key[1] in settings.exclude}
+
+    if settings.fields is None:
+        fields, reasons = _choose(samples, excluded)
+        fields, personal = _describe(fields, samples, settings)
+    else:
+        fields, personal = _describe(_without(settings.fields, excluded), samples, settings)
+        reasons = excluded
+        if not {*_columns_of(fields), *excluded, *personal}.issuperset(columns):
+            found, reasons = _choose(samples, excluded)
+            reasons |= _describe(found, samples, settings)[1]
+
+    used, reasons = set(_columns_of(fields)), reasons | personal
+    ignored = {key: reasons.get(key, "it is in none of the chosen fields") for key in columns if key not in used}
+    fillers = {field.name: placeholders(field, kind_named(field.kind or "text"), fields, samples) for field in fields}
+    return Profile(tuple(fields), ignored, {name: values for name, values in fillers.items() if values})
+
+
+def _choose(samples: Mapping[str, Sample], excluded: Reasons) -> tuple[list[Field], Reasons]:
+    empty = {
+        (source, column): "it has no value"
+        for source, sample in samples.items()
+        for column in sample.table.columns
+        if sample.present(column).is_empty()
+    }
+    reasons = generated_columns(samples) | empty | excluded
+    tables = {
+        source: sample.table.drop([column for name, column in reasons if name == source])
+        for source, sample in samples.items()
+    }
+    if len(tables) > 1:
+        from samewise.schema import pair_fields  # a run on one source does not pay for the import
+
+        fields = list(pair_fields(tables))
+    else:
+        fields = [Field(column, {source: (column,)}) for source, table in tables.items() for column in table.columns]
+    constant = constant_fields(fields, samples)
+    reasons |= dict.fromkeys(_columns_of(constant), "it has only one value")
+    return [field for field in fields if field not in constant], reasons
+
+
+def _describe(fields: list[Field], samples: Mapping[str, Sample], settings: Settings) -> tuple[list[Field], Reasons]:
+    """Fill in the kinds, and keep the fields that describe the sort of entity that is wanted."""
+    fields = [field if field.kind else replace(field, kind=recognise(field, samples).name) for field in fields]
+    if settings.entity != "household":
+        return fields, {}
+    shared = [for_household(field) for field in fields]
+    personal = _columns_of(field for field, kept in zip(fields, shared, strict=True) if kept is None)
+    return list(filter(None, shared)), dict.fromkeys(personal, "it belongs to one person, not to the household")
+
+
+def _without(fields: Iterable[Field], excluded: Collection[tuple[str, str]]) -> list[Field]:
+    """The fields less the excluded columns, and less the sources and fields that are then left with no column."""
+    kept = []
+    for field in fields:
+        columns = {
+            source: rest
+            for source, names in field.columns.items()
+            if (rest := tuple(name for name in names if (source, name) not in excluded))
+        }
+        if columns:
+            kept.append(replace(field, columns=columns))
+    return kept
+
+
+def _columns_of(fields: Iterable[Field]) -> list[tuple[str, str]]:
+    return [(source, name) for field in fields for source, names in field.columns.items() for name in names]

@@ -3,11 +3,12 @@
 import numpy as np
 import polars as pl
 
-from samewise.profile.cleaning import clean
+from samewise.kinds import Role
+from samewise.profile.cleaning import clean, field_text, join
 
 ROWS = 10_000
 """Enough to see ten copies of a value that one record in a thousand holds."""
-_FEW = 50
+_FEW = 20
 
 
 def sample_rows(table: pl.DataFrame, size: int = ROWS) -> pl.DataFrame:
@@ -23,17 +24,24 @@ def sample_rows(table: pl.DataFrame, size: int = ROWS) -> pl.DataFrame:
 
 
 class Sample:
-    """The cleaned cells of some rows of a table."""
+    """A table, and the cleaned cells of some of its rows."""
 
     def __init__(self, table: pl.DataFrame) -> None:
         self.table = table
-        rows = sample_rows(table)
-        self.rows = pl.DataFrame([clean(column) for column in rows])
+        self.rows = pl.DataFrame([clean(column) for column in sample_rows(table)])
+        self._present: dict[tuple[str, ...], pl.Series] = {}
 
-    def present(self, column: str) -> pl.Series:
-        """Values of one column, none missing. A column that is nearly empty is sampled on its own."""
-        values = self.rows.get_column(column).drop_nulls()
-        if len(values) >= _FEW or len(self.table) <= ROWS:
-            return values
-        whole = clean(self.table.get_column(column)).drop_nulls()
-        return sample_rows(whole.to_frame()).to_series()
+    def text(self, *columns: str) -> pl.Series:
+        """The joined cells of some columns, for each sampled row."""
+        return join([self.rows.get_column(column) for column in columns])
+
+    def present(self, *columns: str) -> pl.Series:
+        """Sampled values, none missing. It is empty only if the whole table has none."""
+        if columns not in self._present:
+            values = self.text(*columns).drop_nulls()
+            if values.is_empty() or (len(values) < _FEW and len(self.table) > ROWS):
+                # The kind is not known yet, so the surname Null gets the benefit of the doubt.
+                whole = field_text(self.table, columns, Role.FAMILY_NAME).drop_nulls()
+                values = sample_rows(whole.to_frame()).to_series()
+            self._present[columns] = values
+        return self._present[columns]

@@ -1,0 +1,91 @@
+"""Read dates, however they are spelt."""
+
+import polars as pl
+
+from samewise.kinds.cells import plain_words, replace_words
+from samewise.kinds.word_lists import spellings
+
+_PIVOT = 35
+"""A two-digit year below this is in the 2000s. It is fixed, so that a run gives the same result in any year."""
+_TIME = r"[ t,]+([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?(?:\.[0-9]+)? ?(?:([ap])m)? ?(?:z|utc|[+-][0-9:]{2,5})?$"
+_NOISE = dict.fromkeys("of de del the mon tue wed thu fri sat sun".split(), "") | {  # noqa: SIM905
+    f"{day}day": "" for day in ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
+}
+_SERIAL_ZERO = -25_569  # spreadsheets count days from 30 December 1899
+
+
+def full_year(year: pl.Expr) -> pl.Expr:
+    """Give a two-digit year its century."""
+    return pl.when(year >= 100).then(year).when(year < _PIVOT).then(year + 2000).otherwise(year + 1900)
+
+
+def to_iso(values: pl.Series) -> pl.Series:
+    """`YYYY-MM-DD`, `YYYY-MM` or `YYYY`, then the time unless it is midnight. What is no date is left as it is.
+
+    The values vote on whether the day, the month or the year comes first; a tie goes to the day. Impossible dates
+    such as 1990-14-35 are written out like any other, as they are usually one slip from the true one.
+    """
+    text = values.str.to_lowercase()
+    words = plain_words(text.str.replace(_TIME, "").str.replace(r"^([0-9]+)\.0$", "$1"))
+    words = words.str.replace_all(r"([0-9])(?:st|nd|rd|th|er)(?-u:\b)|([0-9]) ?[年月日년월일]", "${1}${2} ")
+    words = words.str.replace_all(r"([0-9])([a-z])", "$1 $2").str.replace_all(r"([a-z])([0-9])", "$1 $2")
+    months = {name: f"m{number}" for name, number in spellings("months").items()}
+    words = replace_words(plain_words(words), months | _NOISE)
+    date = pl.coalesce(_with_month_name(words), _from_numbers(_split_digits(words)), _from_serial(words))
+    return pl.select(pl.coalesce(date + _time(text), pl.lit(values))).to_series()
+
+
+def _groups(text: pl.Series, pattern: str) -> list[pl.Expr]:
+    groups = text.str.extract_groups(pattern).struct.unnest()
+    return [pl.lit(group.cast(pl.Int32, strict=False)) for group in groups]
+
+
+def _count(holds: pl.Expr) -> int:
+    return int(pl.select(holds.sum()).item())
+
+
+def _iso(year: pl.Expr, *rest: pl.Expr) -> pl.Expr:
+    parts = (part.cast(pl.String).str.zfill(2) for part in rest)
+    return pl.concat_str(full_year(year).cast(pl.String), *parts, separator="-")
+
+
+def _with_month_name(words: pl.Series) -> pl.Expr:
+    day_first = words.str.replace(r"^(m[0-9]+) ([0-9]{1,2}) ([0-9]+)$", "$2 $1 $3")
+    day_first = day_first.str.replace(r"^([0-9]{4}) (m[0-9]+)(?: ([0-9]{1,2}))?$", "$3 $2 $1").str.strip_chars()
+    day, month, year = _groups(day_first, r"^(?:([0-9]{1,2}) )?m([0-9]+) ([0-9]{4}|[0-9]{2})$")
+    return pl.coalesce(_iso(year, month, day), _iso(year, month))
+
+
+def _split_digits(words: pl.Series) -> pl.Series:
+    """Put spaces into `19331227` or `27121933`."""
+    year, pair = r"(?:1[5-9]|20)[0-9]{2}", r"[0-3][0-9]"
+    year_first = words.str.contains(rf"^{year}[01][0-9]{pair}$").sum()
+    if words.str.contains(rf"^[0-3]?[0-9]{pair}{year}$").sum() > year_first:
+        return words.str.replace(r"^([0-9]{1,2})([0-9]{2})([0-9]{4})$", "$1 $2 $3")
+    return words.str.replace(r"^([0-9]{4})([0-9]{2})([0-9]{2})$", "$1 $2 $3")
+
+
+def _from_numbers(words: pl.Series) -> pl.Expr:
+    first, second, last = _groups(words, r"^([0-9]{1,2}) ([0-9]{1,2}) ([0-9]{4}|[0-9]{2})$")
+    if _count((first > 31) & (last <= 31)) > _count((first <= 31) & (last > 31)):
+        year_last = _iso(first, second, last)
+    else:
+        fits_day_first, fits_month_first = (first > 12) & (second <= 12), (second > 12) & (first <= 12)
+        month_first = ~fits_day_first if _count(fits_month_first) > _count(fits_day_first) else fits_month_first
+        year_last = pl.when(month_first).then(_iso(last, first, second)).otherwise(_iso(last, second, first))
+    year, month, day = _groups(words, r"^([0-9]{4})(?: ([0-9]{1,2}))?(?: ([0-9]{1,2}))?$")
+    only_month, its_year = _groups(words, r"^([0-9]{1,2}) ([0-9]{4})$")
+    return pl.coalesce(year_last, _iso(year, month, day), _iso(year, month), _iso(year), _iso(its_year, only_month))
+
+
+def _from_serial(words: pl.Series) -> pl.Expr:
+    (serial,) = _groups(words, r"^([1-5][0-9]{4})$")
+    return (serial + _SERIAL_ZERO).cast(pl.Date).cast(pl.String)
+
+
+def _time(text: pl.Series) -> pl.Expr:
+    hour, minute, second, _ = _groups(text, _TIME)
+    half = pl.lit(text.str.extract(_TIME, 4))
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p").cast(pl.Int32))
+    parts = (part.cast(pl.String).str.zfill(2) for part in (hour, minute, second.fill_null(0)))
+    return (" " + pl.concat_str(*parts, separator=":")).replace(" 00:00:00", "").fill_null("")

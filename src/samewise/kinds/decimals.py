@@ -1,0 +1,33 @@
+"""Read and write decimal numbers."""
+
+import polars as pl
+
+NUMBER = r"(?:[0-9]{1,3}(?:[.,' ][0-9]{3})+|[0-9]+)(?:[.,][0-9]+)?(?:e[-+]?[0-9]+)?|[.,][0-9]+"
+_DECIMAL_COMMA = r",(?:[0-9]{1,2}|[0-9]{4,})$|\.[0-9]{3}[.,]|^0?,|[0-9]{4},"
+_DECIMAL_POINT = r"\.(?:[0-9]{1,2}|[0-9]{4,})$|,[0-9]{3}[.,]|^0?\.|[0-9]{4}\.|e"
+_MINUS = "minus "
+
+
+def read_decimals(texts: pl.Series) -> pl.Series:
+    """The values of texts that match `NUMBER`. What `1,234` or `1.234` means is decided by the other texts."""
+    comma, point = texts.str.contains(_DECIMAL_COMMA), texts.str.contains(_DECIMAL_POINT)
+    decimal_comma = ~point if comma.sum() > point.sum() else comma
+    with_point = texts.str.replace_many([".", ","], ["", "."]).zip_with(
+        decimal_comma.fill_null(False), texts.str.replace_all(",", "", literal=True)
+    )
+    return with_point.str.replace_many(["'", " "], ["", ""]).cast(pl.Float64, strict=False)
+
+
+def write_decimals(numbers: pl.Series) -> pl.Series:
+    """Text in which different numbers differ in their letters and digits, since punctuation is not compared.
+
+    1.5, 15 and -15 become `1.50`, `15.00` and `minus 15.00`. A number with more places gets eight and an exponent.
+    """
+    fixed = numbers.abs().cast(pl.Decimal(38, 8), strict=False).cast(pl.String)
+    text = fixed.str.strip_suffix("000000").zip_with(fixed.str.ends_with("000000").fill_null(False), fixed + "e0")
+    return (_MINUS + text).zip_with((numbers < 0).fill_null(False), text)
+
+
+def reread_decimals(texts: pl.Series) -> pl.Series:
+    """The inverse of `write_decimals`; null for any other text."""
+    return texts.str.replace(_MINUS, "-", literal=True).cast(pl.Float64, strict=False)

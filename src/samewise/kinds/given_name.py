@@ -1,0 +1,39 @@
+"""Given names: Bill is William, and Geoffrey sounds like Jeffrey."""
+
+import numpy as np
+import polars as pl
+
+from samewise.kinds.column_sample import ColumnSample
+from samewise.kinds.kind import Comparer, Kind, Role
+from samewise.kinds.name_traits import NAME_FILLER, name_fit, nicknamed, sound, split_generation
+from samewise.kinds.traits import Keys, Levels, agree, conflict, first_level, keys
+from samewise.levels import Level
+
+_HEADERS = (
+    "firstname givenname givennames forename forenames fname christianname middlename middleinitial nickname "
+    "vorname prenom voornaam fornamn imie"
+)
+
+
+def _recognise(column: ColumnSample) -> float:
+    return name_fit(column, "given_names", _HEADERS, needed=0.3)
+
+
+def _traits(values: pl.Series) -> Keys:
+    names, generation = split_generation(values.str.to_lowercase())
+    return np.column_stack([keys(names), sound(names), generation])
+
+
+def _levels(a: Keys, b: Keys) -> Levels:
+    (a_name, a_sound, a_generation), (b_name, b_sound, b_generation) = a.T, b.T
+    nickname, same_sound = nicknamed(a_name, b_name), agree(a_sound, b_sound)
+    return first_level(
+        ((nickname | same_sound) & conflict(a_generation, b_generation), Level.SIBLING),
+        (nickname, Level.EQUIVALENT),
+        (same_sound & (a_name != b_name), Level.SLIP),
+    )
+
+
+GIVEN_NAME = Kind(
+    "given_name", Role.GIVEN_NAME, _recognise, None, Comparer(_traits, _levels), filler=NAME_FILLER, personal=True
+)

@@ -1,0 +1,38 @@
+"""Find the fields that hold the same value in every record."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from samewise.profile.cleaning import field_text
+from samewise.profile.sampling import Sample
+from samewise.settings import Field
+
+_TINY = 5
+"""In so few rows, one value throughout may mean that they are all one entity."""
+
+
+def constant_fields(fields: Sequence[Field], samples: Mapping[str, Sample]) -> list[Field]:
+    """The fields with one value over all sources. There are none if the rows may all be copies of one record."""
+    if sum(len(sample.table) for sample in samples.values()) <= _TINY:
+        return []
+    sampled = [
+        pl.concat([samples[source].present(*columns) for source, columns in field.columns.items()]) for field in fields
+    ]
+    suspects = [field for field, values in zip(fields, sampled, strict=True) if _constant(values)]
+    if not suspects or not any(map(_varied, sampled)):
+        return []
+    return [
+        field
+        for field in suspects
+        if _constant(pl.concat([field_text(samples[source].table, names) for source, names in field.columns.items()]))
+    ]
+
+
+def _constant(values: pl.Series) -> bool:
+    values = values.drop_nulls()
+    return values.is_empty() or bool((values == values[0]).all())
+
+
+def _varied(values: pl.Series) -> bool:
+    return len(values) > 1 and bool(2 * values.unique_counts().to_numpy().max() <= len(values))

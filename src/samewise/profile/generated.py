@@ -1,0 +1,106 @@
+"""Find the columns that an export made up: row numbers, random keys and timestamps."""
+
+import re
+from collections.abc import Mapping
+
+import polars as pl
+
+from samewise.kinds import ColumnSample
+from samewise.kinds.date_reading import to_iso
+from samewise.profile.sampling import Sample
+
+_SERIAL = re.compile(r"(\D{0,12})(\d{1,18})(?:\.0)?")
+_UUID = r"\{?[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\}?"
+_TIMESTAMP = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ t]\d\d?:\d\d.*"
+_ROW_HEADERS = "row rownum rowid index idx line seq unnamed record id key"
+_EXPORT_HEADERS = "export exported extract extracted load loaded ingested imported created updated modified synced"
+_GLANCE = 30  # values that decide whether the whole column is worth reading
+_KEY_ROWS = 200
+
+
+def generated_columns(samples: Mapping[str, Sample]) -> dict[tuple[str, str], str]:
+    """The reason for each (source, column) that is unique by construction, unless it is a key that sources share."""
+    suspects = {
+        (source, column): reason
+        for source, sample in samples.items()
+        for column in sample.table.columns
+        if (reason := _reason(sample, column))
+    }
+    return {
+        (source, column): reason
+        for (source, column), reason in suspects.items()
+        if not any(_shares_key(samples[source], column, other) for name, other in samples.items() if name != source)
+    }
+
+
+def _reason(sample: Sample, column: str) -> str | None:
+    values = sample.present(column)
+    if len(values) < 2:
+        return None
+    glance = ColumnSample(column, values.head(_GLANCE).to_list())
+    if glance.with_digits < 1:
+        return None
+    whole = sample.table.get_column(column)
+    if glance.share(_TIMESTAMP) == 1:
+        return "it holds the times at which the rows were written" if _stamps_rows(values, glance) else None
+    if glance.variety < 1:
+        return None
+    if glance.share(_UUID) == 1 and whole.drop_nulls().is_unique().all():
+        return "it holds random keys that never repeat"
+    return "it numbers the rows" if _numbers_rows(whole, glance) else None
+
+
+def _stamps_rows(values: pl.Series, glance: ColumnSample) -> bool:
+    stamps = to_iso(values)
+    if (stamps.str.len_bytes() > len("YYYY-MM-DD")).sum() < len(stamps) / 2:
+        return False  # dates stored with a time of midnight
+    one_batch = len(values) >= 10 and stamps.str.head(10).n_unique() <= 2
+    return glance.named(_EXPORT_HEADERS) or one_batch or values.is_unique().all()
+
+
+def _numbers_rows(whole: pl.Series, glance: ColumnSample) -> bool:
+    """Whole numbers after one prefix, that never repeat and leave few gaps."""
+    serials = [found for found in map(_SERIAL.fullmatch, glance.values) if found]
+    if whole.null_count() or len(serials) < len(glance.values) or len({found[1] for found in serials}) > 1:
+        return False
+    rows, seen = len(whole), [int(found[2]) for found in serials]
+    if max(seen) - min(seen) >= 2 * rows:
+        return False
+    numbers = whole.str.strip_chars().str.slice(len(serials[0][1])).str.strip_suffix(".0").cast(pl.Int64, strict=False)
+    if numbers.null_count() or numbers.n_unique() < rows:
+        return False
+    low, high = int(numbers.to_numpy().min()), int(numbers.to_numpy().max())
+    if rows >= 20 or glance.named(_ROW_HEADERS):
+        return high - low < 2 * rows
+    return rows >= 5 and low <= 1 and high - low < rows  # a few house numbers may run on by chance
+
+
+def _shares_key(sample: Sample, column: str, other: Sample) -> bool:
+    """Whether some column of `other` holds the same values, on rows that are alike in their other cells.
+
+    Two files that both count their rows from 1 share values too, but on unrelated rows.
+    """
+    rows = sample.rows.filter(sample.rows.get_column(column).is_not_null()).head(_KEY_ROWS)
+    wanted = rows.get_column(column)
+    own = dict(zip(wanted, _words(rows.drop(column)), strict=False))
+    for key in other.table:
+        held = key.is_in(wanted.implode())
+        if not held.any() or held.sum() > 5 * len(rows):
+            continue
+        found = other.table.filter(held).sort(pl.all())
+        left, right = [own.get(value, set()) for value in found.get_column(key.name)], _words(found.drop(key.name))
+        if not own or not right:
+            return True  # nothing else to go by
+        half = len(right) // 2
+        by_chance = _overlap(left, right[half:] + right[:half]) if half else 0.0
+        if _overlap(left, right) >= by_chance + 0.15:
+            return True
+    return False
+
+
+def _words(rows: pl.DataFrame) -> list[set[str]]:
+    return [set(re.findall(r"\w+", " ".join(filter(None, row)).casefold())) for row in rows.iter_rows()]
+
+
+def _overlap(left: list[set[str]], right: list[set[str]]) -> float:
+    return sum(len(a & b) / max(1, min(len(a), len(b))) for a, b in zip(left, right, strict=True)) / len(left)
