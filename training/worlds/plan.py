@@ -75,9 +75,8 @@ def _link(dice: Dice, rows: int, rate: float) -> Plan:
     reference = None
     if shape != "one-to-one" and rate:
         again = dice.log_uniform(0.05, 0.7)
-        repeats = [_repeats(dice, "heavy", min(sizes)) if dice.chance(0.2) else lambda: dice.geometric(again)] * len(
-            sizes
-        )
+        repeat = _repeats(dice, "heavy", min(sizes)) if dice.chance(0.2) else lambda: dice.geometric(again)
+        repeats = [repeat] * len(sizes)
     if shape == "many-to-one":
         reference = dice.pick((0, len(sizes) - 1))
         repeats[reference] = _once

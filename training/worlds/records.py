@@ -31,11 +31,13 @@ class Scribe:
         room = MOST_COLUMNS - len(names) - len(self._composites) if len(names) > 1 or dice.chance(0.2) else 0
         self._clutter = draw_clutter(dice, world.language, room)
         self.headers = [*names, *world.composites, *(column.name for column in self._clutter)]
+        # Exports of one system share a style, and their duplicates are copies: exact ones, where there is little dirt.
+        self._one_system = dice.chance(0.22)
         self._sources = self._draw_sources()
-        dirt = draw_dirt(dice) * world.typos
+        dirt = draw_dirt(dice) * world.typos * (0.15 if self._one_system and dice.chance(0.4) else 1)
         self._noises = [self._draw_noise(source, dirt) for source in range(plan.sources)]
         self._clean_originals = dice.chance(0.45)
-        self._copied = dice.rate(0.6, 0.1, 0.9)
+        self._copied = dice.uniform(0.6, 1) if self._one_system else dice.rate(0.6, 0.1, 0.9)
         self._changed = dice.rate(0.75, 0.02, 0.3)
 
     def records(self) -> list[Record]:
@@ -52,7 +54,7 @@ class Scribe:
         written: dict[int, list[Row]] = {}
         records: list[Record] = []
         for number in sources:
-            source, earlier = self._sources[number], written.setdefault(number, [])
+            source, earlier = self._sources[number], written.setdefault(0 if self._one_system else number, [])
             if earlier and dice.chance(self._copied):
                 clean = dice.skewed(earlier)
             else:
@@ -72,9 +74,12 @@ class Scribe:
     def _draw_sources(self) -> list[Source]:
         dice, columns = self._dice, self._world.columns
         customs: dict[str, float] = {}
-        conformity = 1.0 if dice.chance(0.15) else dice.uniform(0, 0.9)
+        conformity = 1.0 if dice.chance(0.08) else dice.uniform(0, 0.9)
         consistency = 1.0 if dice.chance(0.15) else dice.uniform(0.1 if self._plan.sources == 1 else 0.5, 1)
         sparsity = draw_sparsity(dice, columns)
+        if self._one_system:
+            style = Style(dice, customs, 1.0, max(consistency, 0.9))
+            return [Source(dice, columns, style, sparsity, eccentric=False)] * self._plan.sources
         return [
             Source(
                 dice,
