@@ -1,1 +1,36 @@
-"""Find the records that mean the same thing."""
+"""Find the records that mean the same thing.
+
+The names load on first use, so that importing the package, and `samewise --help`, stay quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from samewise.api import dedupe, evaluate, link
+    from samewise.errors import SamewiseError
+    from samewise.result import Result
+    from samewise.settings import Field, Settings
+
+__all__ = ["Field", "Result", "SamewiseError", "Settings", "dedupe", "evaluate", "link"]
+
+# No subpackage may share one of these names: importing it would take the name's place.
+_HOMES = {
+    "Field": "settings",
+    "Result": "result",
+    "SamewiseError": "errors",
+    "Settings": "settings",
+    "dedupe": "api",
+    "evaluate": "api",
+    "link": "api",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'samewise' has no attribute {name!r}")
+    return getattr(import_module(f"samewise.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,5 @@
+"""`python -m samewise`."""
+
+from samewise.cli import main
+
+main()

@@ -1,0 +1,187 @@
+"""`config.toml`: write the choices of a run, and take them back."""
+
+import json
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from samewise.errors import SamewiseError, listing, unknown
+from samewise.resolution import Resolution
+from samewise.settings import Field, Settings
+from samewise.wording import counted, printable
+
+AUTO = "auto"
+SETTINGS = ("sources", "id", "entity", "threshold", "match_rate", "duplicate_free", "exclude", "field")
+FIELD_SETTINGS = ("name", "kind", "columns")
+Entity = Literal["individual", "household"]
+
+
+@dataclass(frozen=True)
+class Config:
+    settings: Settings
+    ids: tuple[str, ...] = ()
+    """No id column, one for all the sources, or one for each."""
+
+
+def config_text(resolution: Resolution, ids: Mapping[str, str]) -> str:
+    """`ids` gives the id column of each source, in the order of the inputs."""
+    settings, columns = resolution.settings, list(ids.values())
+    match_rate = _toml(AUTO if settings.match_rate is None else settings.match_rate)
+    text = f"""\
+# The choices of this run. Edit them and pass the file back with --config.
+# Remove a setting to have it chosen from the data again.
+
+# The inputs, in order. Files with other names take these places in turn.
+sources = {_toml(list(ids))}
+
+# The id column of all the sources, or a list with one for each. "#" numbers the rows from 1.
+id = {_toml(columns[0] if len(set(columns)) == 1 else columns)}
+
+# What one entity is: "individual" or "household".
+entity = {_toml(settings.entity)}
+
+# Groups of records join when the mean match probability between them reaches this.
+threshold = {_toml(settings.threshold)}
+
+# The share of records that have a match, from 0 to 1, or "auto".
+match_rate = {match_rate}  # found: {resolution.match_rate:.2g}
+
+# The sources that hold each entity at most once, or "auto".
+duplicate_free = {_toml(AUTO if settings.duplicate_free is None else settings.duplicate_free)}
+
+# Columns that are never evidence.
+exclude = {_toml(settings.exclude)}
+"""
+    if resolution.ignored:
+        text += "\n# Ignored columns:\n"
+        for (source, column), reason in resolution.ignored.items():
+            text += _comment(f"  {_toml(column)} in {source}: {reason}")
+    text += """
+# Records are compared on the fields below, and on nothing else. A field's columns are joined with a space.
+# They are a list for all the sources, or a table of lists by source. A kind of "auto" is read from the values.
+"""
+    for field in settings.fields or ():
+        shared = set(field.columns) == set(ids) and len(set(field.columns.values())) == 1
+        text += f"\n[[field]]\nname = {_toml(field.name)}\nkind = {_toml(field.kind or AUTO)}\n"
+        text += f"columns = {_toml(next(iter(field.columns.values())) if shared else field.columns)}\n"
+        if fillers := resolution.placeholders.get(field.name):
+            text += _comment(f"Read as missing: {listing(map(_toml, fillers), limit=20)}")
+    return text
+
+
+def _comment(text: str) -> str:
+    return f"# {printable(text)}\n"
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")  # JSON's escapes are TOML's, but for this
+
+
+def read_config(path: Path, sources: Sequence[str]) -> Config:
+    """The choices in a file, for a run on the named sources. Columns and kinds are checked later, against the data."""
+    try:
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SamewiseError(f"Cannot read {path}: {error.strerror}.") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise SamewiseError(f"{path} is not valid TOML in UTF-8: {error}.") from error
+    try:
+        return _config(document, sources)
+    except SamewiseError as error:
+        raise SamewiseError(f"{path}: {error}") from error
+
+
+def check_entity(entity: object) -> Entity:
+    choices: tuple[Entity, ...] = get_args(Entity)
+    for choice in choices:
+        if entity == choice:
+            return choice
+    raise unknown("entity type", str(entity), choices)
+
+
+def _config(document: dict[str, Any], sources: Sequence[str]) -> Config:
+    _check_keys(document, SETTINGS, "setting")
+    given = {key: value for key, value in document.items() if value != AUTO or key == "id"}
+    places = _places(_names(given.get("sources", sources), "sources"), sources)
+    ids = _names(given.get("id", []), "id")
+    if len(ids) == len(places) > 1:
+        by_source = _by_source(dict(zip(places, ids, strict=True)), places)
+        ids = tuple(by_source[source] for source in sources)
+    duplicate_free = None
+    if "duplicate_free" in given:
+        duplicate_free = tuple(_by_source(dict.fromkeys(_names(given["duplicate_free"], "duplicate_free")), places))
+    settings = Settings(
+        entity=check_entity(given.get("entity", Settings.entity)),
+        fields=_fields(given["field"], places) if "field" in given else None,
+        exclude=_names(given.get("exclude", []), "exclude"),
+        threshold=_share(given.get("threshold", Settings.threshold), "threshold"),
+        duplicate_free=duplicate_free,
+        match_rate=_share(given["match_rate"], "match_rate") if "match_rate" in given else None,
+    )
+    return Config(settings, ids)
+
+
+def _places(written: Sequence[str], sources: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The sources of this run that each name in the file stands for: its namesake, or else the next without one."""
+    if len(written) == 1:
+        return {written[0]: tuple(sources)}
+    if len(set(written)) != len(written) or len(written) != len(sources):
+        raise SamewiseError(
+            f"sources lists {listing(written)}, but this run has {counted(len(sources), 'input')}: "
+            f"{listing(sources)}. List each input once."
+        )
+    renamed = (source for source in sources if source not in written)
+    return {name: (name if name in sources else next(renamed),) for name in written}
+
+
+def _by_source(values: Mapping[str, Any], places: Mapping[str, tuple[str, ...]]) -> dict[str, Any]:
+    _check_keys(values, list(places), "source")
+    return {source: value for name, value in values.items() for source in places[name]}
+
+
+def _fields(tables: object, places: Mapping[str, tuple[str, ...]]) -> tuple[Field, ...]:
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise SamewiseError("Each field must be a table that starts with [[field]].")
+    fields: dict[str, Field] = {}
+    for number, table in enumerate(tables, 1):
+        for key in table.keys() & set(SETTINGS):
+            raise SamewiseError(f"{key} is below a [[field]], so it is read as part of it. Move it above the first.")
+        _check_keys(table, FIELD_SETTINGS, "field setting")
+        name, kind = table.get("name"), table.get("kind", AUTO)
+        if not isinstance(name, str) or not name or not isinstance(kind, str):
+            raise SamewiseError(f'Field {number} needs a name and may have a kind, each in quotes: name = "surname".')
+        if name in fields:
+            raise SamewiseError(f'Two fields are named "{name}". Rename or remove one.')
+        columns = table.get("columns", [name])
+        listed = _by_source(columns if isinstance(columns, dict) else dict.fromkeys(places, columns), places)
+        by_source = {source: names for source in listed if (names := _names(listed[source], f'columns of "{name}"'))}
+        if not by_source:
+            raise SamewiseError(f'The field "{name}" has no columns. Give it some, or remove it.')
+        fields[name] = Field(name, by_source, None if kind == AUTO else kind)
+    return tuple(fields.values())
+
+
+def _check_keys(table: Mapping[str, object], known: Sequence[str], what: str) -> None:
+    for key in table:
+        if key not in known:
+            raise unknown(what, key, known)
+
+
+def _names(value: object, setting: str) -> tuple[str, ...]:
+    if isinstance(value, str):
+        return (value,)
+    if isinstance(value, list | tuple) and all(isinstance(name, str) for name in value):
+        return tuple(value)
+    raise SamewiseError(f'{setting} must be a list of names in quotes, such as ["a", "b"], not {value!r}.')
+
+
+def _share(value: object, setting: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
+        raise SamewiseError(f"{setting} must be a number from 0 to 1, not {value!r}.")
+    return float(value)

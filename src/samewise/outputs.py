@@ -1,0 +1,12 @@
+"""The results that a run can write. The command line lists them without loading the writer."""
+
+from enum import StrEnum
+
+
+class Output(StrEnum):
+    ALL = "all"
+    CLUSTERS = "clusters"
+    PAIRS = "pairs"
+    RESOLVED = "resolved"
+    CONFIG = "config"
+    MODEL = "model"

@@ -1,0 +1,84 @@
+"""Find the separator and the header of a CSV file from its first lines."""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+SEPARATORS = (",", ";", "\t", "|")
+MOST_TITLE_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    spaced_quotes: bool
+    """Spaces stand between separators and opening quotes."""
+    headers: list[str]
+    header_start: int
+    """The number of lines above the header."""
+    body_start: int
+    has_title: bool
+
+
+class _Row(NamedTuple):
+    start: int
+    end: int
+    cells: list[str]
+
+
+def find_layout(lines: Sequence[str]) -> Layout | None:
+    """The reading under which most rows are as wide as the header, or None if the lines hold nothing.
+
+    Ties go to the reading that skips least, then to the widest. A file that no separator splits has one column.
+    """
+    readings = [reading for separator in SEPARATORS if (reading := _reading(lines, separator))]
+    if len(readings) < len(SEPARATORS):
+        return None
+    split = [(fit, layout) for fit, layout in readings if len(layout.headers) > 1]
+    if not split:
+        return readings[0][1]
+    return max(split, key=lambda reading: (reading[0], -reading[1].header_start, len(reading[1].headers)))[1]
+
+
+def used_width(cells: Sequence[str]) -> int:
+    """The number of cells up to the last that holds something."""
+    width = len(cells)
+    while width and not cells[width - 1].strip():
+        width -= 1
+    return width
+
+
+def _reading(lines: Sequence[str], separator: str) -> tuple[float, Layout] | None:
+    spaced_quotes = re.search(re.escape(separator) + ' +"[^"]', "".join(lines)) is not None
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced_quotes)
+    rows, start = [], 0
+    for cells in reader:
+        if used_width(cells):
+            rows.append(_Row(start, reader.line_num, cells))
+        start = reader.line_num
+    if not rows:
+        return None
+    position = _header_position(rows)
+    header, body = rows[position], rows[position + 1 :]
+    fitting = sum(
+        used_width(row.cells) <= len(header.cells) and len(row.cells) >= used_width(header.cells) for row in body
+    )
+    layout = Layout(separator, spaced_quotes, header.cells, header.start, header.end, has_title=position > 0)
+    return (fitting / len(body) if body else float(position == 0)), layout
+
+
+def _header_position(rows: Sequence[_Row]) -> int:
+    """Skip rows only if they look like a title and the next like a header: a wrong guess would lose a record."""
+    widths = sorted(used_width(row.cells) for row in rows)
+    usual = widths[len(widths) // 2]
+    for position, row in enumerate(rows[:MOST_TITLE_ROWS]):
+        width = used_width(row.cells)
+        if width <= 1 < usual or width <= usual / 3:
+            continue
+        named = all(any(map(str.isalpha, cell)) and "@" not in cell for cell in row.cells if cell.strip())
+        # "name", then "Smith, John": a column of values with punctuation, not a title above a header.
+        punctuation = row.start == 1 and len(rows[0].cells) == 1 and width == 2 and row.cells[1].startswith(" ")
+        return position if named and not punctuation else 0
+    return 0

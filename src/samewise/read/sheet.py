@@ -1,0 +1,44 @@
+"""What every reader is given, and what it returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from samewise.naming import distinct
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read one input. A reader takes what applies to its format."""
+
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class CsvStyle:
+    """What it takes for the program that wrote a CSV file to open our copy of it."""
+
+    separator: str
+    byte_order_mark: bool
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table as it was read, before it has a name or ids."""
+
+    table: pl.DataFrame
+    """Its column names are trimmed, distinct and never blank."""
+    headers: tuple[str, ...]
+    """The column names as the user wrote them."""
+    style: CsvStyle | None = None
+    notes: tuple[str, ...] = ()
+    """What the reader passed over, for the user to check."""
+
+
+def sheet_of(
+    headers: Sequence[str], columns: Sequence[pl.Series], style: CsvStyle | None = None, notes: Sequence[str] = ()
+) -> Sheet:
+    names = distinct([header.strip() or f"column_{number}" for number, header in enumerate(headers, 1)])
+    table = pl.DataFrame([column.alias(name) for name, column in zip(names, columns, strict=True)])
+    return Sheet(table, tuple(headers), style, tuple(notes))

@@ -1,0 +1,70 @@
+"""The few lines that close a run."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from samewise.errors import listing
+from samewise.outputs import Output
+from samewise.read import Input
+from samewise.resolution import Resolution
+from samewise.settings import Field
+from samewise.wording import counted, printable
+from samewise.write.run import FILES
+
+MOST_NAMES = 20
+PURPOSES = {
+    Output.CLUSTERS: "the entity of each record, and how sure that is",
+    Output.RESOLVED: "your data with entity_id added",
+    Output.PAIRS: 'the scored pairs; check those marked "possible"',
+    Output.CONFIG: "the choices made; edit them and pass the file to --config",
+    Output.MODEL: "the fitted model",
+}
+
+
+def describe(inputs: Sequence[Input], resolution: Resolution) -> list[str]:
+    """What was found, and from which columns."""
+    sizes = np.bincount(resolution.entity)
+    groups = sizes[sizes > 1]
+    records = counted(len(resolution.entity), "record")
+    if len(inputs) > 1:
+        records += f" ({listing(f'{len(source.ids):,} in {source.name}' for source in inputs)})"
+    lines = [f"{records}, {counted(int(np.count_nonzero(sizes)), 'entity', 'entities')}."]
+    if len(groups):
+        matched = f"{groups.sum():,} records have a match, in {counted(len(groups), 'group')}"
+        lines.append(f"{matched}; the largest has {groups.max():,}.")
+    else:
+        lines.append("No record matches another.")
+
+    by_reason = defaultdict(list)
+    for (source, column), reason in resolution.ignored.items():
+        by_reason[reason].append(f"{column} in {source}" if len(inputs) > 1 else column)
+    rows = [
+        ("Id", listing(dict.fromkeys(source.id_column or "the row number" for source in inputs))),
+        ("Used", listing(map(_field_label, resolution.settings.fields or ()), limit=MOST_NAMES) or "no column"),
+        *(("Ignored", f"{listing(columns, limit=MOST_NAMES)} ({reason})") for reason, columns in by_reason.items()),
+        *(("Fillers", f"{listing(values)} in {name}") for name, values in resolution.placeholders.items() if values),
+        *(("Note", f"{source.path or source.name}: {note}") for source in inputs for note in source.sheet.notes),
+    ]
+    return [*map(printable, lines), "", *_aligned(rows)]
+
+
+def where_next(folder: Path, outputs: Collection[Output], notes: Iterable[str]) -> list[str]:
+    """What was written, most useful first."""
+    rows = [
+        (str(folder / (FILES[output][0] if output in FILES else output)), purpose)
+        for output, purpose in PURPOSES.items()
+        if output in outputs
+    ]
+    return ["", *_aligned(rows), *(printable(f"Note: {note}") for note in notes)]
+
+
+def _field_label(field: Field) -> str:
+    return " = ".join(dict.fromkeys(" + ".join(columns) for columns in field.columns.values()))
+
+
+def _aligned(rows: Sequence[tuple[str, str]]) -> list[str]:
+    width = max(len(label) for label, _ in rows)
+    return [printable(f"{label:<{width}}  {text}") for label, text in rows]

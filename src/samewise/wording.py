@@ -1,0 +1,14 @@
+"""Put counts and users' own text into messages."""
+
+import re
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """One line that cannot steer a terminal or end a comment: control characters are spelled out."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)

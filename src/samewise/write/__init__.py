@@ -1,0 +1,1 @@
+"""Turn a resolution into tables, and into a run folder."""

@@ -1,0 +1,33 @@
+"""The file that marks a folder as a run, and says which of its files are ours to replace."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from samewise.errors import SamewiseError
+
+MANIFEST = "manifest.json"
+FORMAT = "samewise run"
+VERSION = 1
+
+
+def write_manifest(folder: Path, files: Iterable[str], **facts: object) -> None:
+    manifest = {"format": FORMAT, "version": VERSION, **facts, "files": list(files)}
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+
+
+def run_files(folder: Path) -> set[str] | None:
+    """The files that the run in a folder wrote, or None if the folder is not a run."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (FileNotFoundError, IsADirectoryError, ValueError):
+        return None
+    match manifest:
+        case {"format": str(name), "version": int(version)} if name == FORMAT and version > VERSION:
+            raise SamewiseError(
+                f"{folder} was written by a newer samewise (run format {version}; this one knows {VERSION}). "
+                "Upgrade, or name another folder."
+            )
+        case {"format": str(name), "files": list(files)} if name == FORMAT:
+            return {MANIFEST, *map(str, files)}
+    return None
