@@ -44,7 +44,7 @@ def _normalise(values: pl.Series) -> pl.Series:
 
 @cache
 def _legal_tail() -> str:
-    from cleanco.termdata import terms_by_country, terms_by_type
+    from cleanco.termdata import terms_by_country, terms_by_type  # type: ignore[import-untyped]
 
     terms = {term for table in (terms_by_type, terms_by_country) for terms in table.values() for term in terms}
     forms = _words(pl.Series(sorted(term for term in terms if term.isascii())))

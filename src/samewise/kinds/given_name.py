@@ -6,7 +6,7 @@ import polars as pl
 from samewise.kinds.column_sample import ColumnSample
 from samewise.kinds.kind import Comparer, Kind, Role
 from samewise.kinds.name_traits import NAME_FILLER, name_fit, nicknamed, sound, split_generation
-from samewise.kinds.traits import Keys, Levels, agree, conflict, first_level, keys
+from samewise.kinds.traits import Keys, Levels, agree, conflict, first_level, keys, traits_by_distinct
 from samewise.levels import Level
 
 _HEADERS = (
@@ -35,5 +35,11 @@ def _levels(a: Keys, b: Keys) -> Levels:
 
 
 GIVEN_NAME = Kind(
-    "given_name", Role.GIVEN_NAME, _recognise, None, Comparer(_traits, _levels), filler=NAME_FILLER, personal=True
+    "given_name",
+    Role.GIVEN_NAME,
+    _recognise,
+    None,
+    Comparer(lambda values: traits_by_distinct(values, _traits), _levels),
+    filler=NAME_FILLER,
+    personal=True,
 )

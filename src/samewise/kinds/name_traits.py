@@ -57,7 +57,7 @@ def nicknamed(a: Keys, b: Keys) -> Mask:
 
 
 def _pair_keys(a: Keys, b: Keys) -> NDArray[np.uint64]:
-    return np.minimum(a, b).astype(np.uint64) << np.uint64(32) | np.maximum(a, b)
+    return np.asarray(np.minimum(a, b).astype(np.uint64) << np.uint64(32) | np.maximum(a, b))
 
 
 @cache

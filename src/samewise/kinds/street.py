@@ -48,10 +48,10 @@ def _normalise(values: pl.Series) -> pl.Series:
 def _traits(values: pl.Series) -> Keys:
     """The street without the numbers at its ends, and which ends had one."""
     text = values.str.to_lowercase()
-    text = rewrite(text, r"^[0-9]+[a-z] ", lambda cells: cells.str.replace(r"^([0-9]+)[a-z]", "$1"))
+    text = rewrite(text, r"^[0-9]+[a-z][ ,]", lambda cells: cells.str.replace(r"^([0-9]+)[a-z]", "$1"))
     numbers = "0123456789 ,-/#."
     tail = text.str.strip_chars_start(numbers)
-    street = tail.str.strip_chars_end(numbers)
+    street = rewrite(tail, r"[0-9.,]$", lambda cells: cells.str.strip_chars_end(numbers))
     whole, without_first, without_both = (part.str.len_bytes().fill_null(0).to_numpy() for part in (text, tail, street))
     ends = (whole > without_first).view(np.uint8) + 2 * (without_first > without_both + 1).view(np.uint8)
     return np.column_stack([keys(street), ends])

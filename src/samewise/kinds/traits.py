@@ -17,8 +17,17 @@ Mask = NDArray[np.bool_]
 def keys(texts: pl.Series) -> Keys:
     """A number for each text, the same for equal texts, and 0 for a missing or empty one."""
     hashes = texts.hash().to_numpy().astype(np.uint32)
-    hashes *= (texts != "").fill_null(False).to_numpy()
+    for nothing in pl.Series(["", None]).hash().to_numpy().astype(np.uint32):
+        hashes *= hashes != nothing
     return hashes
+
+
+def traits_by_distinct(values: pl.Series, traits: Callable[[pl.Series], Keys]) -> Keys:
+    """Work out `traits` once for each distinct value, which pays where values repeat as given names do."""
+    categories = pl.Categories.random()
+    codes = values.cast(pl.Categorical(categories))
+    distinct = categories.to_series().extend_constant(None, 1)
+    return traits(distinct).take(codes.to_physical().fill_null(len(distinct) - 1).to_numpy(), axis=0)
 
 
 def traits_where(values: pl.Series, pattern: str, width: int, traits: Callable[[pl.Series], Keys]) -> Keys:

@@ -12,6 +12,9 @@ from samewise.profile.cleaning import field_text
 from samewise.settings import Field
 from samewise.source import Source
 
+_WORTH_THREADS = 20_000
+"""With fewer rows, compiling each regular expression again in each thread costs more than the threads save."""
+
 
 def normalise(sources: Sequence[Source], profile: Profile, *, threads: int | None = None) -> pl.DataFrame:
     """One text column for each field of `profile`, with the rows of `sources` end to end.
@@ -20,12 +23,14 @@ def normalise(sources: Sequence[Source], profile: Profile, *, threads: int | Non
     and another the month. The case and punctuation of ASCII text are left to the tokeniser.
     """
 
-    def column(field: Field) -> pl.Series:
+    def column(field: Field) -> tuple[str, pl.Series]:
         placeholders = profile.placeholders.get(field.name, ())
-        return pl.concat([_normalised(source, field, placeholders) for source in sources]).alias(field.name)
+        return field.name, pl.concat([_normalised(source, field, placeholders) for source in sources])
 
+    if threads == 1 or sum(len(source.ids) for source in sources) < _WORTH_THREADS:
+        return pl.DataFrame(dict(map(column, profile.fields)))
     with ThreadPoolExecutor(threads or pl.thread_pool_size()) as pool:
-        return pl.DataFrame(list(pool.map(column, profile.fields)))
+        return pl.DataFrame(dict(pool.map(column, profile.fields)))
 
 
 def _normalised(source: Source, field: Field, placeholders: tuple[str, ...]) -> pl.Series:

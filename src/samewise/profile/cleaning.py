@@ -36,6 +36,11 @@ def clean(values: pl.Series, role: Role = Role.TEXT) -> pl.Series:
     return rewrite(values, _UNTIDY, tidy)
 
 
+def column_named(table: pl.DataFrame, name: str) -> pl.Series:
+    """A column without its header, which Polars would take for a pattern if it looked like one."""
+    return table.get_column(name).alias("value")
+
+
 def join(parts: Sequence[pl.Series]) -> pl.Series:
     """Cleaned columns joined with a space. Null where all are missing."""
     if len(parts) == 1:
@@ -46,7 +51,7 @@ def join(parts: Sequence[pl.Series]) -> pl.Series:
 
 def field_text(table: pl.DataFrame, columns: Sequence[str], role: Role = Role.TEXT) -> pl.Series:
     """The cleaned and joined cells of `columns`."""
-    return join([clean(table.get_column(column), role) for column in columns])
+    return join([clean(column_named(table, column), role) for column in columns])
 
 
 def _holds_codes(values: pl.Series) -> bool:

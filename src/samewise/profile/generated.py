@@ -1,12 +1,13 @@
 """Find the columns that an export made up: row numbers, random keys and timestamps."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import polars as pl
 
 from samewise.kinds import ColumnSample
 from samewise.kinds.date_reading import to_iso
+from samewise.profile.cleaning import column_named
 from samewise.profile.sampling import Sample
 
 _SERIAL = re.compile(r"(\D{0,12})(\d{1,18})(?:\.0)?")
@@ -40,7 +41,7 @@ def _reason(sample: Sample, column: str) -> str | None:
     glance = ColumnSample(column, values.head(_GLANCE).to_list())
     if glance.with_digits < 1:
         return None
-    whole = sample.table.get_column(column)
+    whole = column_named(sample.table, column)
     if glance.share(_TIMESTAMP) == 1:
         return "it holds the times at which the rows were written" if _stamps_rows(values, glance) else None
     if glance.variety < 1:
@@ -55,7 +56,8 @@ def _stamps_rows(values: pl.Series, glance: ColumnSample) -> bool:
     if (stamps.str.len_bytes() > len("YYYY-MM-DD")).sum() < len(stamps) / 2:
         return False  # dates stored with a time of midnight
     one_batch = len(values) >= 10 and stamps.str.head(10).n_unique() <= 2
-    return glance.named(_EXPORT_HEADERS) or one_batch or values.is_unique().all()
+    ticking = stamps.str.tail(len("HH:MM:SS")).n_unique() > 2  # or else midnight, seen from another time zone
+    return glance.named(_EXPORT_HEADERS) or one_batch or (ticking and values.is_unique().all())
 
 
 def _numbers_rows(whole: pl.Series, glance: ColumnSample) -> bool:
@@ -80,17 +82,18 @@ def _shares_key(sample: Sample, column: str, other: Sample) -> bool:
 
     Two files that both count their rows from 1 share values too, but on unrelated rows.
     """
-    rows = sample.rows.filter(sample.rows.get_column(column).is_not_null()).head(_KEY_ROWS)
-    wanted = rows.get_column(column)
-    own = dict(zip(wanted, _words(rows.drop(column)), strict=False))
-    for key in other.table:
-        held = key.is_in(wanted.implode())
-        if not held.any() or held.sum() > 5 * len(rows):
+    rows = sample.cells[column].is_not_null().arg_true().head(_KEY_ROWS)
+    wanted = sample.cells[column].gather(rows)
+    own = dict(_words_by_key(wanted, (cells.gather(rows) for name, cells in sample.cells.items() if name != column)))
+    theirs = {name: column_named(other.table, name) for name in other.table.columns}
+    for key, keys in theirs.items():
+        rows = keys.is_in(wanted.implode()).arg_true()
+        if not 0 < len(rows) <= 5 * len(wanted):
             continue
-        found = other.table.filter(held).sort(pl.all())
-        left, right = [own.get(value, set()) for value in found.get_column(key.name)], _words(found.drop(key.name))
-        if not own or not right:
+        if len(sample.cells) == 1 or len(theirs) == 1:
             return True  # nothing else to go by
+        found = _words_by_key(keys.gather(rows), (cells.gather(rows) for name, cells in theirs.items() if name != key))
+        left, right = [own[value] for value, _ in found], [words for _, words in found]
         half = len(right) // 2
         by_chance = _overlap(left, right[half:] + right[:half]) if half else 0.0
         if _overlap(left, right) >= by_chance + 0.15:
@@ -98,8 +101,10 @@ def _shares_key(sample: Sample, column: str, other: Sample) -> bool:
     return False
 
 
-def _words(rows: pl.DataFrame) -> list[set[str]]:
-    return [set(re.findall(r"\w+", " ".join(filter(None, row)).casefold())) for row in rows.iter_rows()]
+def _words_by_key(keys: pl.Series, columns: Iterable[pl.Series]) -> list[tuple[str, set[str]]]:
+    """Each row's key and the words of its other cells, in an order that the content decides."""
+    rows = sorted((key, " ".join(filter(None, cells))) for key, *cells in zip(keys, *columns, strict=True))
+    return [(key, set(re.findall(r"\w+", text.casefold()))) for key, text in rows]
 
 
 def _overlap(left: list[set[str]], right: list[set[str]]) -> float:

@@ -25,8 +25,12 @@ def placeholders(field: Field, kind: Kind, fields: Sequence[Field], samples: Map
             found.update(values.filter(values.str.contains(rf"^(?i:{kind.filler})$")).unique())
         if kind.distinctive:
             values = sample.text(*columns)
-            others = [name for other in fields if other is not field for name in other.columns.get(source, ())]
-            found.update(value for value in _outliers(values) if _unlike(sample.rows.select(others), values == value))
+            others = [
+                sample.text(*other.columns[source])
+                for other in fields
+                if other is not field and source in other.columns
+            ]
+            found.update(value for value in _outliers(values) if _unlike(others, values == value))
     return tuple(sorted(found))
 
 
@@ -34,15 +38,13 @@ def _outliers(values: pl.Series) -> list[str]:
     values = values.drop_nulls()
     if len(values) - values.n_unique() < _FEWEST_HOLDERS - 1:
         return []
-    distinct, counts = values.alias("value").value_counts(sort=True)
+    distinct, counts = values.value_counts(sort=True)
     usual = counts.to_numpy()[min(_MOST, len(counts) - 1)]
     return distinct.filter(counts >= max(_FEWEST_HOLDERS, _TIMES_USUAL * usual)).to_list()
 
 
-def _unlike(others: pl.DataFrame, holds: pl.Series) -> bool:
+def _unlike(others: Sequence[pl.Series], holds: pl.Series) -> bool:
     """Whether the rows that hold a value disagree elsewhere, as copies of one record would not."""
-    if others.is_empty():
-        return False
     votes = []
     for column in others:
         held, rest = column.filter(holds).drop_nulls(), column.filter(~holds.fill_null(False)).drop_nulls()

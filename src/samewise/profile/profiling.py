@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import polars as pl
+
 from samewise.kinds import kind_named
 from samewise.profile.choices import check_choices
 from samewise.profile.constants import constant_fields
@@ -41,22 +43,20 @@ def profile(sources: Sequence[Source], settings: Settings) -> Profile:
     excluded = {key: "it is excluded in the settings" for key in columns if key[1] in settings.exclude}
 
     if settings.fields is None:
-        fields, reasons = _choose(samples, excluded)
-        fields, personal = _describe(fields, samples, settings)
+        fields, reasons = _choose(samples, excluded, settings)
     else:
-        fields, personal = _describe(_without(settings.fields, excluded), samples, settings)
-        reasons = excluded
-        if not {*_columns_of(fields), *excluded, *personal}.issuperset(columns):
-            found, reasons = _choose(samples, excluded)
-            reasons |= _describe(found, samples, settings)[1]
+        fields, reasons = _describe(_without(settings.fields, excluded), samples, settings)
+        reasons |= excluded
+        if not {*_columns_of(fields), *reasons}.issuperset(columns):
+            reasons = _choose(samples, excluded, settings)[1] | reasons
 
-    used, reasons = set(_columns_of(fields)), reasons | personal
+    used = set(_columns_of(fields))
     ignored = {key: reasons.get(key, "it is in none of the chosen fields") for key in columns if key not in used}
     fillers = {field.name: placeholders(field, kind_named(field.kind or "text"), fields, samples) for field in fields}
     return Profile(tuple(fields), ignored, {name: values for name, values in fillers.items() if values})
 
 
-def _choose(samples: Mapping[str, Sample], excluded: Reasons) -> tuple[list[Field], Reasons]:
+def _choose(samples: Mapping[str, Sample], excluded: Reasons, settings: Settings) -> tuple[list[Field], Reasons]:
     empty = {
         (source, column): "it has no value"
         for source, sample in samples.items()
@@ -65,7 +65,7 @@ def _choose(samples: Mapping[str, Sample], excluded: Reasons) -> tuple[list[Fiel
     }
     reasons = generated_columns(samples) | empty | excluded
     tables = {
-        source: sample.table.drop([column for name, column in reasons if name == source])
+        source: pl.DataFrame({cells.name: cells for cells in sample.table if (source, cells.name) not in reasons})
         for source, sample in samples.items()
     }
     if len(tables) > 1:
@@ -74,8 +74,9 @@ def _choose(samples: Mapping[str, Sample], excluded: Reasons) -> tuple[list[Fiel
         fields = list(pair_fields(tables))
     else:
         fields = [Field(column, {source: (column,)}) for source, table in tables.items() for column in table.columns]
+    fields, personal = _describe(fields, samples, settings)
     constant = constant_fields(fields, samples)
-    reasons |= dict.fromkeys(_columns_of(constant), "it has only one value")
+    reasons |= personal | dict.fromkeys(_columns_of(constant), "it has only one value")
     return [field for field in fields if field not in constant], reasons
 
 

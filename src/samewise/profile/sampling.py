@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from samewise.kinds import Role
-from samewise.profile.cleaning import clean, field_text, join
+from samewise.profile.cleaning import clean, column_named, field_text, join
 
 ROWS = 10_000
 """Enough to see ten copies of a value that one record in a thousand holds."""
@@ -28,12 +28,13 @@ class Sample:
 
     def __init__(self, table: pl.DataFrame) -> None:
         self.table = table
-        self.rows = pl.DataFrame([clean(column) for column in sample_rows(table)])
+        rows = sample_rows(table)
+        self.cells = {name: clean(column_named(rows, name)) for name in table.columns}
         self._present: dict[tuple[str, ...], pl.Series] = {}
 
     def text(self, *columns: str) -> pl.Series:
         """The joined cells of some columns, for each sampled row."""
-        return join([self.rows.get_column(column) for column in columns])
+        return join([self.cells[name] for name in columns])
 
     def present(self, *columns: str) -> pl.Series:
         """Sampled values, none missing. It is empty only if the whole table has none."""
