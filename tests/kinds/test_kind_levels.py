@@ -75,6 +75,7 @@ def level(kind: str, a: str, b: str) -> Level:
         ("quantity", "3:45", "3m 45sec"),
         ("quantity", "1:02:00", "1h 2m"),
         ("quantity", "5'6\"", "5.5 ft"),
+        ("quantity", "80 m²", "80 sq m"),
         ("quantity", "12 fl oz", "12floz"),
         ("coordinates", "51°30′0″N 0°7′30″W", "POINT(-0.125 51.5)"),
     ],
@@ -179,6 +180,12 @@ def test_the_other_dates_of_a_source_decide_between_day_and_month() -> None:
 def test_the_other_numbers_of_a_source_decide_between_thousands_and_decimals() -> None:
     assert normalised("quantity", "1.250", "3,50")[0] == "1250.00"
     assert normalised("quantity", "1.250", "3.50")[0] == "1.25"
+
+
+@pytest.mark.parametrize("spelling", ["4:{:02}", "4m {}sec", "4min{}s", "0:04:{:02}"])
+def test_every_second_of_a_minute_is_read(spelling: str) -> None:
+    read = normalised("quantity", *map(spelling.format, range(60)))
+    assert read.to_list() == [f"{240 + second}.00 s" for second in range(60)]
 
 
 def test_bare_numbers_among_durations_take_the_likeliest_unit() -> None:

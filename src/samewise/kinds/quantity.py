@@ -24,7 +24,7 @@ _CLOCK = r"\d{1,3}:[0-5]\d(?::[0-5]\d)?"
 _LIMITS = (1e-9, 0.02, 0.1, 0.25, 0.499)  # twice as much is the next size up, not a near miss
 _ROUNDING = 0.002  # what is lost when 1 lb is written as 454 g
 _PART = r"(?:,? ?([0-9.]+) ?([a-z]+))?"
-_MEASURE = rf"^(-)? ?({NUMBER}) ?([a-z][a-z ]*[23]?)??\.?{_PART}{_PART}$"
+_MEASURE = rf"^(-)? ?({NUMBER}) ?([a-z]+(?: [a-z]+|[23]$)?)??\.?{_PART}{_PART}$"
 _TIME_UNITS = (0.001, 1.0, 60.0)
 
 
