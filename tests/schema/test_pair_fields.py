@@ -195,3 +195,12 @@ def test_every_column_lands_in_exactly_one_field(seed):
     assert len({field.name for field in fields}) == len(fields)
     if len(tables) > 1:
         assert all(0 <= match.score <= 1 for match in match_columns(tables["a"], tables["b"]))
+
+
+def test_columns_that_nothing_tells_apart_keep_their_order_when_the_others_do():
+    def with_four_more_phones(seed: int) -> pl.DataFrame:
+        return people(100, seed).with_columns(people(100, seed + k)["phone"].alias(f"line{k}") for k in range(1, 5))
+
+    a, b = with_four_more_phones(0), with_four_more_phones(10)
+    b.columns = [f"c{k}" for k in range(b.width)]
+    assert pairs(a, b) == set(zip(a.columns, b.columns, strict=True))

@@ -6,7 +6,7 @@ import polars as pl
 from samewise.schema.cells import Floats
 from samewise.schema.headers import is_meaningless
 
-_LENGTH_RATIO = 2.5
+_LENGTH_RATIO = 4  # abbreviations against full spellings stay below this
 _DIGIT_GAP = 0.5
 
 

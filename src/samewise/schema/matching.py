@@ -55,13 +55,16 @@ def _assign(log_odds: Floats, headers: Floats) -> list[Pairing]:
     """Take the best pairs first, and learn from them.
 
     The more columns have found a partner, the likelier the rest have one too. The more partners have alike headers,
-    the more unlike headers count against a pair.
+    the more unlike headers count against a pair. Where headers say little, the more partners stand in the same
+    position, the more that counts for one.
     """
     left = log_odds.copy()
     pairings: list[Pairing] = []
     for paired in range(min(left.shape)):
         headers_tell = sum(headers[p.a[0], p.b[0]] for p in pairings) / (paired + 1)
         adjusted = left + 3 * (paired + 1) / max(left.shape) - 3 * headers_tell * (1 - headers)
+        positions_tell = sum(p.a == p.b for p in pairings) / (paired + 1)
+        adjusted += 3 * positions_tell * (1 - headers_tell) * (1 - headers) * np.eye(*left.shape)
         i, j = divmod(int(np.argmax(adjusted)), left.shape[1])
         odds = adjusted[i, j]
         if odds < 0:

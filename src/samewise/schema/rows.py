@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from samewise.schema.cells import Cells, Floats
 
 _RARE = 9  # a word proposes the row pairs that share it if they are no more than this
-_MOST_PAIRS = 300
+_FEWEST_PAIRS, _MOST_PAIRS = 8, 300
+_CELL_PAIRS = 2_000_000  # wide tables give fewer row pairs
 _SUPPORT = 0.7  # the share of the bits that single out one pair among all, which a pair must have to speak
 
 
@@ -83,7 +84,9 @@ def _pair_rows(a: Cells, b: Cells) -> tuple[pl.DataFrame, pl.DataFrame]:
     proposed = best(in_a.filter("rare").join(in_b, on="word")).select(keys)
     pairs = best(proposed.join(in_a, on="row").join(in_b, on=["row_b", "word"]))
     pairs = pairs.filter(pl.col("bits") >= np.log2(max(a.height * b.height, 1)))
-    return pairs.head(min(_MOST_PAIRS, a.typical)).sort("row"), bits.drop("rare")
+    return pairs.head(np.clip(_CELL_PAIRS // (a.width * b.width), _FEWEST_PAIRS, _MOST_PAIRS)).sort("row"), bits.drop(
+        "rare"
+    )
 
 
 def _in_pairs(frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
