@@ -109,17 +109,20 @@ def _run(
 ) -> Result:
     if threads is not None and threads < 1:
         raise SamewiseError(f"threads must be 1 or more, not {threads}.")
-    outputs = chosen_outputs(write)
+    folder, outputs = None if out is None else Path(out).expanduser(), chosen_outputs(write)
     if config is None or isinstance(config, Settings):
         chosen = Config(config or Settings())
     else:
-        chosen = read_config(Path(config).expanduser(), list(origins))
+        path = Path(config).expanduser()
+        chosen = read_config(path, list(origins))
+        if folder and path.resolve() == folder.resolve() / FILES[Output.CONFIG][0]:
+            outputs.add(Output.CONFIG)  # or the user's edits would go with the earlier run
     settings = chosen.settings if entity is None else replace(chosen.settings, entity=check_entity(entity))
 
     progress("Reading")
     inputs = read_sources(origins, id=id or chosen.ids or settings.id, encoding=encoding)
-    if out is not None:
-        check_run(Path(out).expanduser(), inputs, outputs)
+    if folder:
+        check_run(folder, inputs, outputs)
     id_columns = {source.id_column for source in inputs}
     settings = replace(settings, id=id_columns.pop() if len(id_columns) == 1 else None)
 
@@ -127,7 +130,7 @@ def _run(
 
     resolution = resolve(inputs, settings, across=command == "link", threads=threads, progress=progress)
     result = Result(inputs, resolution, command=command)
-    if out is not None:
+    if folder:
         progress("Writing")
-        result.write(out, only=outputs)
+        result.write(folder, only=outputs)
     return result

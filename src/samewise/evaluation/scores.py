@@ -9,7 +9,7 @@ from samewise.errors import SamewiseError, listing, unknown
 from samewise.evaluation.pairwise import Pairwise, pairs_within
 from samewise.evaluation.references import locate
 from samewise.read import as_text
-from samewise.read.ids import find_column
+from samewise.read.ids import find_column, repeated_ids
 from samewise.wording import counted
 
 
@@ -76,8 +76,7 @@ def _select(table: pl.DataFrame, needed: Sequence[str], optional: Sequence[str],
 
 
 def _check_once(keys: pl.DataFrame, label: str) -> None:
-    repeated = keys.filter(keys.is_duplicated())["id"].unique(maintain_order=True)
-    if len(repeated):
+    if repeated := repeated_ids(keys):
         raise SamewiseError(
             f"These ids occur more than once in {label}: {listing(repeated)}. "
             "List each record once, with a column named source if the sources share ids."

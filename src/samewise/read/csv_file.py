@@ -23,7 +23,7 @@ from samewise.read.sheet import CsvStyle, ReadOptions, Sheet, sheet_of
 from samewise.wording import counted
 
 SAMPLE_LINES = 200
-BATCH_ROWS = 50_000
+BATCH_ROWS = 5_000
 BYTE_ORDER_MARK = "\ufeff".encode()
 ENCODING_ADVICE = (
     "If it is text in another encoding, name that with --encoding: cp1252 and utf-16 are usual on Windows. "
@@ -135,7 +135,7 @@ def _read_by_row(lines: list[str], layout: Layout, path: Path) -> pl.DataFrame:
     rows = _rows(lines, layout, path)
     batches = [pl.DataFrame(schema=schema)]
     while batch := list(islice(rows, BATCH_ROWS)):
-        batches.append(pl.DataFrame(batch, schema=schema, orient="row"))
+        batches.append(pl.DataFrame(list(zip(*batch, strict=True)), schema=schema, orient="col"))
     return pl.concat(batches).select(pl.all().replace("", None))
 
 

@@ -38,8 +38,13 @@ def check_ids(ids: pl.Series, column: str, label: str) -> None:
         raise SamewiseError(
             f'The id column "{column}" of {label} is empty in these records: {listing(empty)}. {advice}'
         )
-    hashes = np.sort(ids.hash().to_numpy())  # eight times as fast as counting the distinct texts
-    if (hashes[1:] == hashes[:-1]).any():
-        repeated = ids.filter(ids.is_duplicated()).unique(maintain_order=True)
-        if len(repeated):
-            raise SamewiseError(f'The id column "{column}" of {label} repeats these ids: {listing(repeated)}. {advice}')
+    if repeated := repeated_ids(ids.to_frame("id")):
+        raise SamewiseError(f'The id column "{column}" of {label} repeats these ids: {listing(repeated)}. {advice}')
+
+
+def repeated_ids(keys: pl.DataFrame) -> list[str]:
+    """The `id` of each row that occurs more than once."""
+    hashes = np.sort(keys.hash_rows().to_numpy())  # several times as fast as comparing the texts
+    if (hashes[1:] != hashes[:-1]).all():
+        return []
+    return keys.filter(keys.is_duplicated())["id"].unique(maintain_order=True).to_list()

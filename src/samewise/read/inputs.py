@@ -86,7 +86,8 @@ def _read(name: str, origin: Origin, wanted_id: str | None, encoding: str | None
         if ids.has_nulls() or ids.eq("").any():
             sheet, ids = _without_empty_rows(sheet, ids)
         check_ids(ids, column, label)
-    values = pl.DataFrame([as_text(other) for other in sheet.table if other.name != column], height=len(ids))
+    others = [as_text(other) for other in sheet.table if other.name != column]
+    values = pl.DataFrame(others or None, height=len(ids))
     return Input(name, sheet.table, ids.alias("id"), values, sheet, path, column)
 
 

@@ -9,6 +9,7 @@ _FORMULA = r"(?s)^\s*(?:=.|[-+@](?:.*(?:[\pL_][\w.]*\(|\|.*!)|[\w$.]*[^\WeE]\s*[
 
 def defuse(column: pl.Series) -> tuple[pl.Series, int]:
     """The texts with an apostrophe before each formula, and how many those were."""
-    formulas = column.str.contains(_FORMULA).fill_null(False)
-    count = int(formulas.sum())
-    return (("'" + column).zip_with(formulas, column).alias(column.name) if count else column), count
+    # Blanks and the four signs sort before the digits, or between them and the letters. That is quicker than a match.
+    suspects = ((column < "0") | ((column >= "=") & (column < "A"))).arg_true()
+    rows = suspects.filter(column.gather(suspects).str.contains(_FORMULA))
+    return (column.clone().scatter(rows, "'" + column.gather(rows)) if len(rows) else column), len(rows)
