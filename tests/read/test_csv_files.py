@@ -93,6 +93,10 @@ def test_a_quote_inside_an_unquoted_cell_is_text(read):
     assert read('a,b\n1,5" disk\n2,x\n3,3" disk\n').table["b"].to_list() == ['5" disk', "x", '3" disk']
 
 
+def test_spaces_in_cells_are_kept_for_the_copy_in_the_run(read):
+    assert read('a,b\n"Lee, ",  x\n').table.rows() == [("Lee, ", "  x")]
+
+
 def test_a_long_cell_is_read_and_the_csv_module_keeps_its_limit(read):
     limit = csv.field_size_limit()
     assert len(read(f"a,b\n\n1,{'x' * 200_000}\n").table["b"][0]) == 200_000

@@ -12,7 +12,9 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
@@ -32,7 +34,10 @@ ENCODING_ADVICE = (
 
 
 def read_csv(path: Path, options: ReadOptions) -> Sheet:
-    return _parse(path.read_bytes(), path, options)
+    if not path.is_file() or not path.stat().st_size:  # neither a pipe nor an empty file can be mapped
+        return _parse(path.read_bytes(), path, options)
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+        return _parse(data, path, options)
 
 
 def read_gzipped_csv(path: Path, options: ReadOptions) -> Sheet:
@@ -43,22 +48,22 @@ def read_gzipped_csv(path: Path, options: ReadOptions) -> Sheet:
     return _parse(data, path, options)
 
 
-def _parse(data: bytes, path: Path, options: ReadOptions) -> Sheet:
+def _parse(data: bytes | mmap, path: Path, options: ReadOptions) -> Sheet:
     if options.encoding:
         data = _decode(data, path, options.encoding).encode()
-    if b"\0" in data:
+    if data.find(b"\0") >= 0:
         raise SamewiseError(
             f"{path} holds zero bytes, so it is binary or is not {options.encoding or 'UTF-8'} text. {ENCODING_ADVICE}"
         )
     try:
         with _long_cells():
-            sample = list(islice(_lines(data), SAMPLE_LINES))
+            sample = _lines(data, path, SAMPLE_LINES)
             layout = find_layout(sample)
             if layout is None:
                 raise SamewiseError(f"{path} is empty. It needs at least a header row with the names of its columns.")
-            table = _read_regular(data, layout, sample)
+            table = _read_regular(data, path, layout, sample)
             if table is None:
-                table = _read_by_row(list(_lines(data)), layout, path)
+                table = _read_by_row(_lines(data, path), layout, path)
     except UnicodeDecodeError:
         _decode(data, path, "UTF-8")  # the error from a stream does not say where in the file it is
         raise
@@ -67,14 +72,14 @@ def _parse(data: bytes, path: Path, options: ReadOptions) -> Sheet:
     while not headers[-1].strip() and not columns[-1].str.strip_chars().str.len_bytes().sum():
         del headers[-1], columns[-1]  # a trailing separator
     # Excel takes a file without the mark for the local code page, so a converted file gains one.
-    style = CsvStyle(layout.separator, data.startswith(BYTE_ORDER_MARK) or options.encoding is not None)
+    style = CsvStyle(layout.separator, data[:3] == BYTE_ORDER_MARK or options.encoding is not None)
     notes = [f"line {layout.header_start + 1} was read as the header, and what is above it as a title"]
     return sheet_of(headers, columns, style, notes if layout.has_title else ())
 
 
-def _decode(data: bytes, path: Path, encoding: str) -> str:
+def _decode(data: bytes | mmap, path: Path, encoding: str) -> str:
     try:
-        return data.decode(encoding)
+        return str(data, encoding)
     except LookupError as error:
         raise SamewiseError(f'"{encoding}" is not a text encoding. Try --encoding utf-8, utf-16 or cp1252.') from error
     except UnicodeDecodeError as error:
@@ -82,8 +87,14 @@ def _decode(data: bytes, path: Path, encoding: str) -> str:
         raise SamewiseError(f"{path}, line {line}: this is not {encoding} text. {ENCODING_ADVICE}") from error
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", newline="")
+def _lines(data: bytes | mmap, path: Path, count: int | None = None) -> list[str]:
+    with io.TextIOWrapper(_stream(data, path), encoding="utf-8-sig", newline="") as text:
+        return list(islice(text, count))
+
+
+def _stream(data: bytes | mmap, path: Path) -> BinaryIO:
+    """The same bytes as a file, without a copy."""
+    return path.open("rb") if isinstance(data, mmap) else io.BytesIO(data)
 
 
 @contextmanager
@@ -96,15 +107,16 @@ def _long_cells() -> Iterator[None]:
         csv.field_size_limit(before)
 
 
-def _read_regular(data: bytes, layout: Layout, sample: list[str]) -> pl.DataFrame | None:
+def _read_regular(data: bytes | mmap, path: Path, layout: Layout, sample: list[str]) -> pl.DataFrame | None:
     """The table, if every row has exactly the header's cells."""
     if layout.spaced_quotes:
         return None
     line_end = "\r" if sample[layout.body_start - 1].endswith("\r") else "\n"
     try:
-        table = pl.read_csv(
-            data, separator=layout.separator, eol_char=line_end, skip_lines=layout.header_start, infer_schema=False
-        )
+        with _stream(data, path) as file:
+            table = pl.read_csv(
+                file, separator=layout.separator, eol_char=line_end, skip_lines=layout.header_start, infer_schema=False
+            )
     except (pl.exceptions.PolarsError, OSError):
         return None
     if table.width != len(layout.headers):
@@ -119,12 +131,12 @@ def _read_regular(data: bytes, layout: Layout, sample: list[str]) -> pl.DataFram
 
     # A short row or a blank line reads as nulls, just as empty cells do, but it leaves the file short of separators.
     separators = _count(data, layout.separator) - "".join(sample[: layout.body_start]).count(layout.separator)
-    if b'"' in data:
+    if data.find(b'"') >= 0:
         separators -= sum(int(column.str.count_matches(layout.separator, literal=True).sum()) for column in table)
     return table if separators == table.height * (table.width - 1) else None
 
 
-def _count(data: bytes, character: str) -> int:
+def _count(data: bytes | mmap, character: str) -> int:
     """Four times as fast as `bytes.count`, in pieces that stay in the processor's cache."""
     codes, piece = np.frombuffer(data, np.uint8), 1 << 18
     return sum(int(np.count_nonzero(codes[at : at + piece] == ord(character))) for at in range(0, len(codes), piece))

@@ -51,7 +51,7 @@ def used_width(cells: Sequence[str]) -> int:
 
 
 def _reading(lines: Sequence[str], separator: str) -> tuple[float, Layout] | None:
-    spaced_quotes = re.search(re.escape(separator) + ' +"[^"]', "".join(lines)) is not None
+    spaced_quotes = any(re.match(' +"', cell) for cells in csv.reader(lines, delimiter=separator) for cell in cells)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced_quotes)
     rows, start = [], 0
     for cells in reader:
