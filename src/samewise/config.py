@@ -31,7 +31,7 @@ def config_text(resolution: Resolution, ids: Mapping[str, str]) -> str:
     match_rate = _toml(AUTO if settings.match_rate is None else settings.match_rate)
     text = f"""\
 # The choices of this run. Edit them and pass the file back with --config.
-# Remove a setting to have it chosen from the data again.
+# Remove a setting to get its default.
 
 # The inputs, in order. Files with other names take these places in turn.
 sources = {_toml(list(ids))}

@@ -78,7 +78,7 @@ def test_a_header_with_blank_names_is_not_taken_for_a_title(read):
 
 def test_repeated_and_blank_headers_get_distinct_names(read):
     sheet = read("a,a,,a_2,^.*$\n1,2,3,4,5\n")
-    assert sheet.table.columns == ["a", "a_3", "column_3", "a_2", "^.*$"]
+    assert sheet.table.columns == ["a", "a_3", "column_3", "a_2", "column_5"]
     assert sheet.headers == ("a", "a", "", "a_2", "^.*$")
 
 

@@ -129,10 +129,10 @@ def test_resolved_keeps_the_users_headers_separator_and_own_entity_id(tmp_path, 
 
 
 def test_typed_tables_come_back_typed_and_inside_the_run(tmp_path, result_of):
-    first, second = pl.DataFrame({"n": [1.5, 2.0]}), pl.DataFrame({"tags": [["=x"]]})
+    first, second = pl.DataFrame({"n": [1.5, 2.0]}), pl.DataFrame({" tags": [["=x"]]})
     result_of({"a": first, "../b": second}).write(tmp_path / "run")
     assert pl.read_parquet(tmp_path / "run/resolved/a.parquet").rows() == [(1.5, 1), (2.0, 1)]
-    assert pl.read_parquet(tmp_path / "run/resolved/.._b.parquet").rows() == [(["=x"], 2)]
+    assert pl.read_parquet(tmp_path / "run/resolved/.._b.parquet").to_dicts() == [{" tags": ["=x"], "entity_id": 2}]
 
 
 @pytest.mark.parametrize("cell", ["=1+1", "=A1", " =A1", "\t=A1", "@SUM(A1)", "-2+3", "+A1&B1", "+cmd|' /C calc'!A0"])

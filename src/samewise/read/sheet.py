@@ -28,7 +28,7 @@ class Sheet:
     """A table as it was read, before it has a name or ids."""
 
     table: pl.DataFrame
-    """Its column names are trimmed, distinct and never blank."""
+    """Its column names are trimmed, distinct, never blank, and safe to pass to `pl.col`."""
     headers: tuple[str, ...]
     """The column names as the user wrote them."""
     style: CsvStyle | None = None
@@ -39,6 +39,11 @@ class Sheet:
 def sheet_of(
     headers: Sequence[str], columns: Sequence[pl.Series], style: CsvStyle | None = None, notes: Sequence[str] = ()
 ) -> Sheet:
-    names = distinct([header.strip() or f"column_{number}" for number, header in enumerate(headers, 1)])
+    names = distinct([_name(header.strip(), number) for number, header in enumerate(headers, 1)])
     table = pl.DataFrame([column.alias(name) for name, column in zip(names, columns, strict=True)])
     return Sheet(table, tuple(headers), style, tuple(notes))
+
+
+def _name(header: str, number: int) -> str:
+    is_pattern = header == "*" or (header.startswith("^") and header.endswith("$"))  # to Polars
+    return header if header and not is_pattern else f"column_{number}"

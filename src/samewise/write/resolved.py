@@ -30,7 +30,9 @@ def write_resolved(source: Input, entity: pl.Series, path: Path) -> list[str]:
     notes = [] if added == "entity_id" else [f'the input has a column "entity_id", so the new one is "{added}"']
     style = source.sheet.style
     if style is None:
-        source.table.hstack([entity.alias(added)]).write_parquet(path)
+        table = source.table.hstack([entity.alias(added)])
+        table.columns = distinct([*source.sheet.headers, added])
+        table.write_parquet(path)
         return notes
 
     headers, formulas = defuse(pl.Series([*source.sheet.headers, added]))
