@@ -29,6 +29,7 @@ def config_text(resolution: Resolution, ids: Mapping[str, str]) -> str:
     """`ids` gives the id column of each source, in the order of the inputs."""
     settings, columns = resolution.settings, list(ids.values())
     match_rate = _toml(AUTO if settings.match_rate is None else settings.match_rate)
+    duplicate_free = _toml(AUTO if settings.duplicate_free is None else settings.duplicate_free)
     text = f"""\
 # The choices of this run. Edit them and pass the file back with --config.
 # Remove a setting to get its default.
@@ -49,7 +50,7 @@ threshold = {_toml(settings.threshold)}
 match_rate = {match_rate}  # found: {resolution.match_rate:.2g}
 
 # The sources that hold each entity at most once, or "auto".
-duplicate_free = {_toml(AUTO if settings.duplicate_free is None else settings.duplicate_free)}
+duplicate_free = {duplicate_free}  # found: {_toml(resolution.duplicate_free)}
 
 # Columns that are never evidence.
 exclude = {_toml(settings.exclude)}

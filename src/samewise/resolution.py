@@ -28,9 +28,11 @@ class Resolution:
     probability: NDArray[np.float32]
     """That records `a` and `b` match, for the pairs where it is 0.05 or more."""
     settings: Settings
-    """With the fields, their kinds and the duplicate-free sources filled in."""
+    """With the fields and their kinds filled in."""
     match_rate: float
     """The share of records that were found to have a match."""
+    duplicate_free: tuple[str, ...]
+    """The sources that were taken to hold each entity once."""
     ignored: dict[tuple[str, str], str]
     """The reason, by source and column."""
     placeholders: dict[str, tuple[str, ...]]

@@ -27,6 +27,7 @@ def result_of():
             "b": np.array([pair[1] for pair in pairs], np.int32),
             "probability": np.array([pair[2] for pair in pairs], np.float32),
             "settings": Settings(fields=fields, duplicate_free=()),
+            "duplicate_free": (),
             "match_rate": 0.3812,
             "ignored": {},
             "placeholders": {},

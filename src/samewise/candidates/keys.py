@@ -1,0 +1,105 @@
+"""The keys under which a record is filed: its tokens, pairs of its rarest tokens and, in small tables, its trigrams.
+
+An entry packs a key's hash, a flag and the record's number into 64 bits, so that sorting groups the records by key.
+The flag marks a telling key: one that strangers are unlikely to share.
+"""
+
+import numpy as np
+
+from samewise.compiled import Array, kernel, step
+from samewise.tokenise.rarity import GRAM_SPAN
+from samewise.tokenise.splitting import EIGHTHS, WORD, absorb
+
+PAIRED = 7
+"""How many of a record's rarest tokens are paired up."""
+MOST_SINGLES = 64
+_FEW_TOKENS = 4
+_END = 4
+"""A record with few tokens has few keys to survive a typo with, so this many characters at each end of a token count too."""
+_START = np.uint64(0x2545F4914F6CDD1D)
+
+
+@step
+def _entry(key: np.uint64, telling: bool, record: int, record_bits: int) -> np.uint64:
+    return (key << np.uint64(1) | np.uint64(telling)) << np.uint64(record_bits) | np.uint64(record)
+
+
+@step
+def _hash_of(text: Array, at: int, length: int) -> np.uint64:
+    packed = 0
+    for symbol in text[at : at + length]:
+        packed = packed << 8 | symbol
+    return absorb(_START, packed)
+
+
+@kernel
+def file_records(
+    cells: Array,
+    tokens: Array,
+    text: Array,
+    first_record: int,
+    record_bits: int,
+    unique_bits: int,
+    single_bits: int,
+    grams: bool,
+    rarest: Array,
+    entries: Array,
+) -> int:
+    """Write the entries of the records in `cells` and return their number.
+
+    Rarities are in eighths of a bit: `unique_bits` is that of a token which one record holds, and a token is a key by
+    itself from `single_bits` up.
+    """
+    filed = 0
+    for offset in range(len(cells)):
+        record, last = first_record + offset, cells[offset, -1]
+        start, end = cells[offset, 0].first, last.first + last.count
+        few, kept, singles = end - start <= _FEW_TOKENS, 0, 0
+        for at in range(start, end):
+            token = tokens[at]
+            if token.repeat or token.bits >= unique_bits:
+                continue
+            if (few or token.bits >= single_bits) and singles < MOST_SINGLES:
+                telling = few or (token.form != WORD and token.length >= 7 and token.bits >= unique_bits - 3 * EIGHTHS)
+                entries[filed] = _entry(absorb(_START, np.int64(token.hash) << 32), telling, record, record_bits)
+                filed, singles = filed + 1, singles + 1
+                if telling and not few:
+                    continue
+            rank = np.int64(token.bits) << 32 | token.hash
+            place = min(kept, PAIRED)
+            while place > 0 and rarest[place - 1] < rank:
+                rarest[place] = rarest[place - 1]
+                place -= 1
+            rarest[place] = rank
+            kept += 1
+        for one in range(1, min(kept, PAIRED)):
+            for other in range(one):
+                # Chance alone puts 2 ** -surprise other records under this key.
+                surprise = (rarest[one] >> 32) + (rarest[other] >> 32) - unique_bits
+                if surprise >= -3 * EIGHTHS or other == 0:
+                    key = absorb(absorb(_START, rarest[other]), rarest[one])
+                    entries[filed] = _entry(key, few or surprise >= 2 * EIGHTHS, record, record_bits)
+                    filed += 1
+        if grams:
+            for cell in cells[offset]:
+                for shift in range(min(cell.length, GRAM_SPAN) - 2):
+                    entries[filed] = _entry(_hash_of(text, tokens[cell.first].at + shift, 3), True, record, record_bits)
+                    filed += 1
+        elif few:
+            for at in range(start, end):
+                token = tokens[at]
+                size = min(_END, np.int64(token.length))
+                for shift in (0, token.length - size):
+                    for other in range(start, end):
+                        if other != at or end - start == 1:
+                            rest = tokens[other].hash if other != at else 0
+                            key = absorb(_hash_of(text, token.at + shift, size), np.int64(rest) << 32)
+                            entries[filed] = _entry(key, True, record, record_bits)
+                            filed += 1
+    return filed
+
+
+def most_entries(cells: Array, grams: bool) -> int:
+    """A number of entries that `file_records` cannot exceed for these records."""
+    each = MOST_SINGLES + PAIRED * (PAIRED - 1) // 2 + 2 * _FEW_TOKENS**2
+    return len(cells) * each + (int(np.minimum(cells["length"], GRAM_SPAN).sum()) if grams else 0)

@@ -1,0 +1,6 @@
+"""Group records into entities."""
+
+from samewise.cluster.entities import Entities, find_entities
+from samewise.cluster.rows import Rows
+
+__all__ = ["Entities", "Rows", "find_entities"]

@@ -1,0 +1,5 @@
+"""Compare pairs of records, field by field and as wholes."""
+
+from samewise.compare.pairs import Comparison, Evidence
+
+__all__ = ["Comparison", "Evidence"]

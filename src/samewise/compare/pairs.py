@@ -1,0 +1,176 @@
+"""Compare pairs of records in compiled batches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from samewise.compare.alignment import ALIGNED, align, load
+from samewise.compare.fields import FIELD_BYTES, LEVEL, describe_field
+from samewise.compare.whole import (
+    GRAM_COSINE,
+    GRAM_MARK,
+    MEASURES,
+    SHARED_MEASURES,
+    SIDE_MEASURES,
+    TOKEN_COSINE,
+    mark_grams,
+    measure_side,
+)
+from samewise.compiled import Array, Workers, kernel
+from samewise.kinds.kind import Comparer, Kind, Role
+from samewise.levels import Level
+from samewise.tokenise import Records
+from samewise.tokenise.rarity import GRAM_SLOTS, most_bits
+
+_BATCH = 8192
+_QUANTITY_WEIGHT = 0.3
+"""The digits of a price or weight say little as a token: two shops rarely print the same ones."""
+_LEAD_WEIGHT = {
+    Role.PROSE: 0.1,
+    Role.QUANTITY: 0.01,
+    Role.LIST: 0.3,
+    Role.PLACE: 0.3,
+    Role.IDENTIFIER: 0.3,
+    Role.PHONE: 0.2,
+    Role.EMAIL: 0.2,
+    Role.DATE: 0.2,
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What comparing found, a row for each pair."""
+
+    fields: Array
+    """Pairs by fields by the bytes of `compare.fields`."""
+    measures: Array
+    """The measures of `compare.whole`, scaled to 255."""
+    lacking: Array
+    """For each side, a bit for each token that the other record lacks."""
+
+    @property
+    def levels(self) -> Array:
+        return self.fields[:, :, LEVEL]
+
+    def similarity(self) -> Array:
+        """One plain similarity of the whole records, 0 to 1."""
+        both: Array = self.measures[:, GRAM_COSINE].astype(np.float32) + self.measures[:, TOKEN_COSINE]
+        return both / np.float32(510)
+
+
+@kernel
+def _compare(
+    a: Array,
+    b: Array,
+    cells: Array,
+    tokens: Array,
+    text: Array,
+    gram_weights: Array,
+    field_weights: Array,
+    lead: int,
+    most_bits: float,
+    sides: Array,
+    marks: Array,
+    masks: Array,
+    scratch: Array,
+    sums: Array,
+    fields: Array,
+    measures: Array,
+    lacking: Array,
+) -> None:
+    a_norm, a_stamp = 0.0, 0
+    for pair in range(len(a)):
+        a_cells, b_cells = cells[a[pair]], cells[b[pair]]
+        a_side = sides[0, : load(a_cells, b_cells, tokens, text, field_weights, sides[0])]
+        b_side = sides[1, : load(b_cells, a_cells, tokens, text, field_weights, sides[1])]
+        align(a_side, b_side, text, masks, scratch)
+        a_at = b_at = 0
+        for field in range(len(a_cells)):
+            a_cell, b_cell = a_cells[field], b_cells[field]
+            a_end, b_end = a_at + a_cell.count, b_at + b_cell.count
+            describe_field(a_side[a_at:a_end], b_side[b_at:b_end], a_cell, b_cell, text, masks, fields[pair, field])
+            a_at, b_at = a_end, b_end
+        product = b_norm = 0.0
+        for side in range(2):
+            lacking[pair, side] = measure_side(
+                b_side if side else a_side,
+                a_cells if side else b_cells,
+                lead,
+                most_bits,
+                sums[side, SHARED_MEASURES:],
+                sums[side],
+            )
+            if side or pair == 0 or a[pair] != a[pair - 1]:
+                a_stamp = a_stamp if side else pair + 1
+                b_norm, product = mark_grams(
+                    b_cells if side else a_cells,
+                    tokens,
+                    text,
+                    field_weights,
+                    gram_weights,
+                    marks,
+                    side,
+                    (a_stamp, pair + 1),
+                )
+                a_norm = a_norm if side else b_norm
+            for measure in range(SIDE_MEASURES):
+                value = sums[side, SHARED_MEASURES + measure]
+                measures[pair, SHARED_MEASURES + side * SIDE_MEASURES + measure] = min(value, 1) * 255
+        for measure in range(1, SHARED_MEASURES):
+            measures[pair, measure] = min(np.sqrt(max(sums[0, measure] * sums[1, measure], 0)), 1) * 255
+        cosine = product / np.sqrt(a_norm * b_norm) if min(a_norm, b_norm) > 0 else sums[0, TOKEN_COSINE]
+        measures[pair, GRAM_COSINE] = min(cosine, 1) * 255
+
+
+class Comparison:
+    """Compares any pairs of one set of records."""
+
+    def __init__(self, records: Records, values: pl.DataFrame, kinds: Sequence[Kind], workers: Workers) -> None:
+        """`values` is the table that `records` was encoded from, and `kinds` has the kind of each of its columns."""
+        self.records, self._workers = records, workers
+        self.roles = [kind.role for kind in kinds]
+        self._weights = np.array([_QUANTITY_WEIGHT if role == Role.QUANTITY else 1 for role in self.roles], np.float32)
+        self.lead = self._lead_field()
+
+        def with_traits(field: int) -> tuple[int, Comparer, Array] | None:
+            comparer = kinds[field].comparer
+            return comparer and (
+                field,
+                comparer,
+                np.take(comparer.traits(values.to_series(field)), records.row, axis=0),
+            )
+
+        self._comparers = [found for found in workers.each(with_traits, range(len(kinds))) if found]
+
+    def _lead_field(self) -> int:
+        """The field most like a name or title: present, distinctive and made of a few words."""
+        cells = self.records.cells[:: 1 + len(self.records) // 5000]
+        worth = (cells["bits"] * np.sqrt(np.minimum(cells["count"], 6), dtype=float)).sum(axis=0)
+        return int(np.argmax(worth * [_LEAD_WEIGHT.get(role, 1) for role in self.roles]))
+
+    def __call__(self, a: Array, b: Array) -> Evidence:
+        """Compare record `a[i]` with record `b[i]`. Pairs sorted by `a` are a little faster."""
+        records, count = self.records, len(a)
+        fields = np.empty((count, len(self.roles), FIELD_BYTES), np.uint8)
+        measures, lacking = np.empty((count, MEASURES), np.uint8), np.empty((count, 2), np.uint64)
+
+        def compare(part: slice) -> None:
+            _compare(
+                a[part], b[part], records.cells, records.tokens, records.text, records.gram_weights, self._weights,
+                self.lead, most_bits(len(records)),
+                np.zeros((2, records.most_tokens), ALIGNED), np.zeros(GRAM_SLOTS, GRAM_MARK), np.zeros(256, np.uint64),
+                np.empty((2, records.most_tokens + 1), np.uint32), np.zeros((2, MEASURES), np.float32),
+                fields[part], measures[part], lacking[part],
+            )  # fmt: skip
+            for field, comparer, traits in self._comparers:
+                levels = fields[part, field, LEVEL]
+                differing = np.flatnonzero((levels > Level.EQUAL) & (levels != Level.MOVED))
+                known = comparer.levels(
+                    traits.take(a[part][differing], axis=0), traits.take(b[part][differing], axis=0)
+                )
+                levels[differing] = np.where(known == Level.MISSING, levels[differing], known)
+
+        self._workers.batches(compare, count, _BATCH)
+        return Evidence(fields, measures, lacking)

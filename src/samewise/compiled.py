@@ -1,0 +1,57 @@
+"""Compile hot loops, and run them on batches on all cores."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+# Kernels never allocate: callers pass the buffers in. That lets us turn off Numba's reference counts (`_nrt`),
+# which threads would otherwise fight over.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": True, "_nrt": False}
+_KERNELS: list[Any] = []
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. The machine code is cached on disk."""
+    _KERNELS.append(numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, _KERNELS[-1])
+
+
+def is_compiled() -> bool:
+    """Whether an earlier run has left machine code in the cache."""
+    return any(Path(_KERNELS[-1].stats.cache_path).glob("*.nbi"))
+
+
+def step(function: Function) -> Function:
+    """Compile a function that only kernels call. Leaving out its Python entry point shortens the first run."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True, **_OPTIONS}
+    return cast(Function, numba.njit(**options)(function))
+
+
+class Workers:
+    """Threads for work on batches. Batch bounds never depend on the thread count, so results do not either."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self.threads = threads or cores or 1
+
+    def each(self, work: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+        """The results of `work` on each item, in order."""
+        items = list(items)
+        if self.threads == 1 or len(items) < 2:
+            return [work(item) for item in items]
+        with ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(work, items))
+
+    def batches(self, work: Callable[[slice], Value], count: int, size: int) -> list[Value]:
+        """The results of `work` on consecutive slices of `range(count)`; an empty range is one empty slice."""
+        return self.each(work, (slice(start, min(start + size, count)) for start in range(0, max(count, 1), size)))

@@ -1,0 +1,20 @@
+"""Bend the scores to a match rate that the user knows."""
+
+import numpy as np
+
+from samewise.compiled import Array
+from samewise.scoring.statistics import sigmoid
+
+_WIDEST_SHIFT = 40.0
+
+
+def shift_to_rate(log_odds: Array, a: Array, b: Array, copies: Array, rate: float) -> Array:
+    """Add to all log odds the one amount that makes `rate` the expected share of rows with a match."""
+    best = np.full(len(copies), -np.inf, np.float32)
+    for record in (a, b):
+        np.maximum.at(best, record, log_odds)
+    low, high = -_WIDEST_SHIFT, _WIDEST_SHIFT
+    for _ in range(20):
+        shift = (low + high) / 2
+        low, high = (shift, high) if np.average(sigmoid(best + shift), weights=copies) < rate else (low, shift)
+    return log_odds + np.float32(shift)

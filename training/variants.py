@@ -1,0 +1,88 @@
+"""Derive other shapes of task from a labelled one: fewer rows, fewer matches, other columns, the other job."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from training.task import Task
+
+_MOST_ROWS = 9000
+
+
+def _keep(task: Task, keep: dict[str, NDArray[np.bool_]]) -> Task:
+    tables = {name: table.filter(keep[name]) for name, table in task.tables.items()}
+    return Task(task.name, tables, {name: task.entities[name][keep[name]] for name in tables}, task.link)
+
+
+def _entity_count(task: Task) -> int:
+    return max(int(entities.max(initial=0)) for entities in task.entities.values()) + 1
+
+
+def _shrink(task: Task, rows: float, rng: np.random.Generator) -> Task:
+    """Keep whole entities. Those of a small source are favoured, or little would be left of it."""
+    chance = np.zeros(_entity_count(task))
+    for entities in task.entities.values():
+        chance[entities] = np.maximum(chance[entities], rows / len(task.entities) / len(entities))
+    kept = rng.random(len(chance)) < chance
+    return _keep(task, {name: kept[entities] for name, entities in task.entities.items()})
+
+
+def _thin(task: Task, share: float, rng: np.random.Generator) -> Task:
+    """Leave only `share` of the entities their matches."""
+    whole = rng.random(_entity_count(task)) < share
+    if task.link:
+        home = (rng.random(len(whole)) < rng.uniform(0.3, 0.7)).astype(int)
+        shared = np.isin(np.arange(len(whole)), np.intersect1d(*task.entities.values()))
+        return _keep(
+            task, {n: whole[e] | ~shared[e] | (home[e] == at) for at, (n, e) in enumerate(task.entities.items())}
+        )
+    (entities,) = task.entities.values()
+    order = rng.permutation(len(entities))
+    place = (
+        pl.DataFrame({"entity": entities[order]}).select(pl.int_range(pl.len()).over("entity")).to_series().to_numpy()
+    )
+    return _keep(task, {"records": place[np.argsort(order)] < np.where(whole[entities], rng.choice([2, 2, 99]), 1)})
+
+
+def _other_job(task: Task, rng: np.random.Generator) -> Task:
+    """Stack two tables into one to deduplicate, or deal one out into two to link."""
+    entities = np.concatenate(list(task.entities.values()))
+    table = pl.concat(task.tables.values(), how="diagonal")
+    if task.link:
+        return Task(task.name, {"records": table}, {"records": entities}, False)
+    order = rng.permutation(len(entities))
+    in_a = np.zeros(len(entities), bool)
+    in_a[order[np.unique(entities[order], return_index=True)[1]]] = True
+    in_a &= rng.random(len(entities)) < rng.uniform(0.6, 1)
+    return Task(
+        task.name,
+        {"a": table.filter(in_a), "b": table.filter(~in_a)},
+        {"a": entities[in_a], "b": entities[~in_a]},
+        True,
+    )
+
+
+def _reshape(task: Task, rng: np.random.Generator) -> Task:
+    """Drop some columns, though never the longest, and sometimes join the rest into one."""
+    stacked = pl.concat(task.tables.values(), how="diagonal")
+    lengths = stacked.select(pl.all().str.len_bytes().clip(0, 60).fill_null(0).mean()).row(0)
+    share, join = rng.choice([0, 0, 0.15, 0.35]), rng.random() < 0.15
+    dropped = [
+        c for c, length in zip(stacked.columns, lengths, strict=True) if length < max(lengths) and rng.random() < share
+    ]
+    tables = {name: table.drop(dropped, strict=False) for name, table in task.tables.items()}
+    if join:
+        tables = {
+            n: t.select(text=pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)) for n, t in tables.items()
+        }
+    return Task(task.name, tables, task.entities, task.link)
+
+
+def vary(task: Task, seed: int) -> Task:
+    """One random variant of a task with one or two tables."""
+    rng = np.random.default_rng(seed)
+    task = _shrink(task, np.exp(rng.uniform(np.log(300), np.log(_MOST_ROWS))), rng)
+    if rng.random() < 0.25:
+        task = _other_job(task, rng)
+    share = rng.choice([0, rng.uniform(0.02, 0.15), rng.uniform(0.15, 1), 1], p=[0.13, 0.22, 0.25, 0.4])
+    return _reshape(_thin(task, share, rng), rng)
