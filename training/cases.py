@@ -15,7 +15,7 @@ from samewise.settings import Settings
 from samewise.source import Source
 from training.task import Task
 
-LEAN = Effort(grams=False, visits=160, quota=10, strict=True)
+LEAN = Effort(grams=False, visits=100, quota=10, strict=True)
 """The search that large tables get. Some small tasks get it too, so that the prior knows it."""
 
 
@@ -39,7 +39,7 @@ def prepare(task: Task, effort: Effort | None = None) -> Case:
     """Run the stages before scoring, as the product does."""
     sources = sources_of(task)
     scoring = gather_evidence(
-        sources, profile(sources, Settings()), across=task.link, workers=Workers(1), effort=effort
+        sources, profile(sources, Settings()), across=task.link, workers=Workers(1), effort=effort, triage=False
     )
     records = scoring.records
     entity = np.concatenate(list(task.entities.values()))

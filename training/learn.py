@@ -39,7 +39,7 @@ def _draw(case: Case, statistics: Statistics, reach: Reach, rng: np.random.Gener
     scoring = case.scoring
     pairs = scoring.pairs(reach)
     labels, belief = case.labels[pairs], sigmoid(scoring.log_odds[pairs])
-    interest = 0.03 + np.abs(labels - belief) ** 0.5 + 0.15 * labels + 0.3 * scoring.similarity[pairs] ** 2
+    interest = 0.03 + np.abs(labels - belief) ** 0.5 + 0.15 * labels + 0.3 * scoring.evidence.similarity()[pairs] ** 2
     drawn = np.sort(
         rng.choice(len(pairs), min(_KEPT, 3 * len(pairs)), p=interest.astype(float) / interest.sum(dtype=float))
     )

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -35,6 +37,35 @@ def step(function: Function) -> Function:
     """Compile a function that only kernels call. Leaving out its Python entry point shortens the first run."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True, **_OPTIONS}
     return cast(Function, numba.njit(**options)(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(typing: Any, array: Any, index: Any, offset: Any) -> Any:
+    """In a kernel, start loading the memory `offset` bytes into `array[index]`. Any index is safe.
+
+    A large table's kernels mostly wait for memory, and they know well ahead which records they will need.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        loaded = context.make_array(array)(context, builder, arguments[0])
+        row, extra = (context.cast(builder, arguments[n], signature.args[n], numba.intp) for n in (1, 2))
+        distance = builder.add(builder.mul(row, builder.extract_value(loaded.strides, 0)), extra)
+        address = builder.gep(builder.bitcast(loaded.data, ir.IntType(8).as_pointer()), [distance])
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # to read, into every cache level, as data
+        form = ir.FunctionType(ir.VoidType(), [address.type, *(flag.type for flag in flags)])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], form), [address, *flags])
+
+    return numba.void(array, index, offset), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def bit_count(typing: Any, bits: Any) -> Any:
+    """In a kernel, the number of ones in an integer."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.cast(builder, builder.ctpop(arguments[0]), bits, numba.int64)
+
+    return numba.int64(bits), generate
 
 
 class Workers:

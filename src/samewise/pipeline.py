@@ -38,6 +38,7 @@ def gather_evidence(
     workers: Workers,
     progress: Callable[[str], None] = _quiet,
     effort: Effort | None = None,
+    triage: bool = True,
 ) -> Scoring:
     """Run the stages from normalising to comparing."""
     progress("Normalising")
@@ -48,11 +49,10 @@ def gather_evidence(
         values, kinds = pl.select(pl.repeat(None, sum(sizes), dtype=pl.String)), [kind_named("text")]
     records = encode(values, np.repeat(np.arange(len(sources)), sizes), workers)
     comparison = Comparison(records, values, kinds, workers)
-    del values
     progress("Finding candidates")
     candidates = find_candidates(records, across=across, workers=workers, effort=effort)
-    progress(f"Comparing {len(candidates):,} pairs")
-    return Scoring(comparison, candidates, across=across, workers=workers)
+    progress("Comparing")
+    return Scoring(comparison, candidates, across=across, workers=workers, triage=triage)
 
 
 def resolve(
@@ -72,7 +72,7 @@ def resolve(
 
     report("Learning the model")
     rounds = scoring.play(prior.networks)
-    model = Model(prior.digest, tuple(field.name for field in found.fields), scoring.free_mixture, tuple(rounds))
+    model = Model(prior.digest, tuple(field.name for field in found.fields), scoring.sample.free_mixture, tuple(rounds))
     records, a, b, log_odds = scoring.records, scoring.a, scoring.b, scoring.log_odds
     del scoring
     if settings.match_rate is not None and len(a):

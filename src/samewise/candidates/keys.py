@@ -8,6 +8,7 @@ import numpy as np
 
 from samewise.compiled import Array, kernel, step
 from samewise.tokenise.rarity import GRAM_SPAN
+from samewise.tokenise.records import RECORD_BITS
 from samewise.tokenise.splitting import EIGHTHS, WORD, absorb
 
 PAIRED = 7
@@ -20,8 +21,8 @@ _START = np.uint64(0x2545F4914F6CDD1D)
 
 
 @step
-def _entry(key: np.uint64, telling: bool, record: int, record_bits: int) -> np.uint64:
-    return (key << np.uint64(1) | np.uint64(telling)) << np.uint64(record_bits) | np.uint64(record)
+def _entry(key: np.uint64, telling: bool, record: int) -> np.uint64:
+    return (key << np.uint64(1) | np.uint64(telling)) << np.uint64(RECORD_BITS) | np.uint64(record)
 
 
 @step
@@ -37,23 +38,23 @@ def file_records(
     cells: Array,
     tokens: Array,
     text: Array,
-    first_record: int,
-    record_bits: int,
+    rows: Array,
+    of_row: Array,
     unique_bits: int,
     single_bits: int,
     grams: bool,
     rarest: Array,
     entries: Array,
 ) -> int:
-    """Write the entries of the records in `cells` and return their number.
+    """Write the entries of the records in `rows` and return their number.
 
     Rarities are in eighths of a bit: `unique_bits` is that of a token which one record holds, and a token is a key by
     itself from `single_bits` up.
     """
     filed = 0
-    for offset in range(len(cells)):
-        record, last = first_record + offset, cells[offset, -1]
-        start, end = cells[offset, 0].first, last.first + last.count
+    for row in rows:
+        record, last = of_row[row], cells[row, -1]
+        start, end = cells[row, 0].first, last.first + last.count
         few, kept, singles = end - start <= _FEW_TOKENS, 0, 0
         for at in range(start, end):
             token = tokens[at]
@@ -61,7 +62,7 @@ def file_records(
                 continue
             if (few or token.bits >= single_bits) and singles < MOST_SINGLES:
                 telling = few or (token.form != WORD and token.length >= 7 and token.bits >= unique_bits - 3 * EIGHTHS)
-                entries[filed] = _entry(absorb(_START, np.int64(token.hash) << 32), telling, record, record_bits)
+                entries[filed] = _entry(absorb(_START, np.int64(token.hash) << 32), telling, record)
                 filed, singles = filed + 1, singles + 1
                 if telling and not few:
                     continue
@@ -78,12 +79,12 @@ def file_records(
                 surprise = (rarest[one] >> 32) + (rarest[other] >> 32) - unique_bits
                 if surprise >= -3 * EIGHTHS or other == 0:
                     key = absorb(absorb(_START, rarest[other]), rarest[one])
-                    entries[filed] = _entry(key, few or surprise >= 2 * EIGHTHS, record, record_bits)
+                    entries[filed] = _entry(key, few or surprise >= 2 * EIGHTHS, record)
                     filed += 1
         if grams:
-            for cell in cells[offset]:
+            for cell in cells[row]:
                 for shift in range(min(cell.length, GRAM_SPAN) - 2):
-                    entries[filed] = _entry(_hash_of(text, tokens[cell.first].at + shift, 3), True, record, record_bits)
+                    entries[filed] = _entry(_hash_of(text, tokens[cell.first].at + shift, 3), True, record)
                     filed += 1
         elif few:
             for at in range(start, end):
@@ -94,12 +95,12 @@ def file_records(
                         if other != at or end - start == 1:
                             rest = tokens[other].hash if other != at else 0
                             key = absorb(_hash_of(text, token.at + shift, size), np.int64(rest) << 32)
-                            entries[filed] = _entry(key, True, record, record_bits)
+                            entries[filed] = _entry(key, True, record)
                             filed += 1
     return filed
 
 
-def most_entries(cells: Array, grams: bool) -> int:
+def most_entries(cells: Array, rows: Array, grams: bool) -> int:
     """A number of entries that `file_records` cannot exceed for these records."""
     each = MOST_SINGLES + PAIRED * (PAIRED - 1) // 2 + 2 * _FEW_TOKENS**2
-    return len(cells) * each + (int(np.minimum(cells["length"], GRAM_SPAN).sum()) if grams else 0)
+    return len(rows) * each + (int(np.minimum(cells["length"][rows], GRAM_SPAN).sum()) if grams else 0)

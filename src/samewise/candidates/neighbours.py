@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from samewise.candidates.index import PLACE_BITS
-from samewise.compiled import Array, kernel, step
+from samewise.candidates.index import PLACE, RECORD, SIZE_CLASS, TELLING
+from samewise.compiled import Array, kernel, prefetch, step
+from samewise.tokenise.records import RECORD_BITS
 
 MOST_NEIGHBOURS = 64
 _CLOSE_TO_BEST = 0.25
 """Beyond its quota, a record keeps the neighbours that score this share of its best: it may have many duplicates."""
 _CLOSE = 0.2
+TALLY = np.dtype([("record", "i4"), ("keys", "i4"), ("weight", "f4")])
+"""What a record shares with one neighbour."""
 
 
 @step
@@ -22,75 +25,84 @@ def _first_at_least(members: Array, start: int, end: int, record: int) -> int:
     return start
 
 
+@step
+def _visit(
+    members: Array,
+    membership: int,
+    weight: float,
+    barred: tuple[int, int],
+    budget: int,
+    tallies: Array,
+    touched: Array,
+    seen: int,
+) -> tuple[int, int]:
+    """Tally up to `budget` members of a block. Gives the number of them, and the new number of neighbours `seen`."""
+    start, record = (membership & PLACE) + 1, membership >> RECORD
+    gap_start = gap_end = end = start + members[start - 1]
+    if barred[1] > 0:
+        gap_start = _first_at_least(members, start, end, barred[0])
+        gap_end = _first_at_least(members, gap_start, end, barred[1])
+    size, gap = end - start - (gap_end - gap_start), gap_end - gap_start
+    if size > budget:  # take a window that moves with the record, so that the block still hangs together
+        place = _first_at_least(members, start, end, record)
+        place = (place - gap_start) * size // gap if gap else place - start
+        start, size = start + max(0, min(place - budget // 2, size - budget)), budget
+    for at in range(start, start + size):
+        other = members[at if at < gap_start else at + gap]
+        slot = other & len(tallies) - 1
+        while (tallies[slot].keys != 0) & (tallies[slot].record != other):
+            slot = slot + 1 & len(tallies) - 1
+        tally = tallies[slot]
+        touched[seen] = slot
+        seen += tally.keys == 0
+        tally.record, tally.keys, tally.weight = (
+            other,
+            tally.keys + 1 + (membership >> TELLING & 1),
+            tally.weight + weight,
+        )
+    return size, seen
+
+
 @kernel
 def nearest(
-    first: int,
-    last: int,
-    members: Array,
     memberships: Array,
-    starts: Array,
+    members: Array,
     norms: Array,
-    weight_of_size: Array,
+    weights: Array,
     barred: tuple[int, int],
     visits: int,
     quota: int,
     strict: bool,
-    sums: Array,
+    tallies: Array,
     touched: Array,
     best: Array,
     pairs: Array,
 ) -> int:
-    """Write the pairs of records `first` to `last` with their neighbours, as `low << 32 | high`, and return their number.
+    """Pair the records in `memberships` with their neighbours, and return the number of pairs.
 
-    Records in the range `barred` are no neighbours. If `strict`, a neighbour must share two keys or a telling one.
-    `sums` holds a weight and a count of keys for every record, and is all zero before and after.
+    A pair packs its lower record, its higher record and a byte for the root of their cosine. Records in the range `barred` are no
+    neighbours. If `strict`, a neighbour must share two keys or a telling one. `tallies` is an empty hash table.
     """
-    found = 0
-    for record in range(first, last):
-        blocks = memberships[starts[record] : starts[record + 1]]
-        total = 0
-        for block in blocks:
-            total += block >> PLACE_BITS + 1
-        if total > visits:
-            for at in range(1, len(blocks)):
-                block = blocks[at]
-                while at > 0 and blocks[at - 1] > block:
-                    blocks[at] = blocks[at - 1]
-                    at -= 1
-                blocks[at] = block
-        left, seen = visits, 0
-        for block in blocks:
-            start, size = block & (1 << PLACE_BITS) - 1, block >> PLACE_BITS + 1
-            gap_start = gap_end = start + size
-            if barred[1] > 0:
-                gap_start = _first_at_least(members, start, start + size, barred[0])
-                gap_end = _first_at_least(members, gap_start, start + size, barred[1])
-            open_size, skip, keys = size - (gap_end - gap_start), 0, 1 + (block >> PLACE_BITS & 1)
-            if open_size > left:
-                # Too large to walk: take a window that moves with the record, so that the block still hangs together.
-                if strict and seen > 1:
-                    break
-                place = _first_at_least(members, start, start + size, record)
-                if barred[1] > 0:
-                    place = start + (place - gap_start) * open_size // (gap_end - gap_start)
-                skip, open_size = max(0, min(place - start - left // 2, open_size - left)), left
-            weight = weight_of_size[size]
-            for at in range(start + skip, start + skip + open_size):
-                other = members[at if at < gap_start else at + gap_end - gap_start]
-                touched[seen] = other
-                seen += sums[other, 1] == 0
-                sums[other, 0] += weight
-                sums[other, 1] += keys
-            left -= open_size
-            if left <= 0:
-                break
-        kept = 0
-        for other in touched[:seen]:
-            weight, keys = sums[other, 0], sums[other, 1]
-            sums[other, 0] = sums[other, 1] = 0
-            if other == record or (strict and keys < 2):
+    found = at = 0
+    while at < len(memberships):
+        record, left, seen, kept = memberships[at] >> RECORD, visits, 0, 0
+        while at < len(memberships) and memberships[at] >> RECORD == record:
+            membership = memberships[at]
+            prefetch(members, memberships[min(at + 24, len(memberships) - 1)] & PLACE, 0)
+            at += 1
+            if left > 0 and not (strict and members[membership & PLACE] > left and seen > 1):
+                weight = weights[membership >> SIZE_CLASS & len(weights) - 1]
+                visited, seen = _visit(members, membership, weight, barred, left, tallies, touched, seen)
+                left -= visited
+        for slot in touched[:seen]:
+            tally = tallies[slot]
+            other, keys, weight = tally.record, tally.keys, tally.weight
+            tally.keys, tally.weight = 0, 0
+            if keys <= strict or other == record:
                 continue
             rank = np.int64(weight / (norms[record] * norms[other]) * (1 << 24)) << 32 | other
+            if kept >= quota and rank < best[quota - 1] and rank >> 32 < _CLOSE * (1 << 24):
+                continue
             place = min(kept, MOST_NEIGHBOURS)
             while place > 0 and best[place - 1] < rank:
                 best[place] = best[place - 1]
@@ -98,9 +110,11 @@ def nearest(
             best[place] = rank
             kept += 1
         for place in range(min(kept, MOST_NEIGHBOURS)):
-            if place >= quota and best[place] >> 32 < max(_CLOSE_TO_BEST * (best[0] >> 32), _CLOSE * (1 << 24)):
+            cosine, other = (best[place] >> 32) / (1 << 24), best[place] & 0xFFFFFFFF
+            if place >= quota and cosine < max(_CLOSE_TO_BEST * (best[0] >> 32) / (1 << 24), _CLOSE):
                 break
-            other = best[place] & 0xFFFFFFFF
-            pairs[found] = min(record, other) << 32 | max(record, other)
+            pairs[found] = (min(record, other) << RECORD_BITS | max(record, other)) << 8 | int(
+                np.sqrt(min(cosine, 1)) * 255
+            )
             found += 1
     return found

@@ -3,7 +3,7 @@
 import numpy as np
 
 from samewise.compare.edits import edit_distance
-from samewise.compiled import Array, step
+from samewise.compiled import Array, bit_count, step
 from samewise.tokenise.splitting import CODE, NUMBER, WORD
 
 ALIGNED = np.dtype(
@@ -61,15 +61,6 @@ def load(cells: Array, other_cells: Array, tokens: Array, text: Array, field_wei
 
 
 @step
-def _bit_count(bits: np.uint64) -> int:
-    count = 0
-    while bits:
-        bits &= bits - np.uint64(1)
-        count += 1
-    return count
-
-
-@step
 def _same(text: Array, a: int, b: int, length: int) -> bool:
     at = 0
     while at < length and text[a + at] == text[b + at]:
@@ -104,7 +95,7 @@ def _joined(text: Array, whole: np.void, parts: Array, first: int) -> bool:
 def _similarity(text: Array, short: np.void, long: np.void, same_field: bool, masks: Array) -> float:
     """How alike two unequal tokens are. Numbers and codes that merely look alike are marked as near misses."""
     size, long_size, form = short["length"], long["length"], short["form"] | long["form"]
-    stray = _bit_count(short["letters"] & ~long["letters"])
+    stray = bit_count(short["letters"] & ~long["letters"])
     if stray == 0 and size < long_size:
         starts = _same(text, short["at"], long["at"], size)
         if form == WORD and starts and (same_field or size >= 3):
@@ -160,7 +151,7 @@ def align(a: Array, b: Array, text: Array, masks: Array, scratch: Array) -> None
             if stray == 0:
                 if short.length < long.length and _joined(text, long, a if shorter else b, one if shorter else other):
                     continue
-            elif _bit_count(stray) * 3 > long.length + 1:
+            elif bit_count(stray) * 3 > long.length + 1:
                 continue
             similarity = _similarity(text, short, long, same_field, masks)
             _credit(mine, similarity, same_field)

@@ -8,6 +8,7 @@ import polars as pl
 
 from samewise.compare.alignment import ALIGNED, align, load
 from samewise.compare.fields import FIELD_BYTES, LEVEL, describe_field
+from samewise.compare.glance import fetch_row
 from samewise.compare.whole import (
     GRAM_COSINE,
     GRAM_MARK,
@@ -18,8 +19,8 @@ from samewise.compare.whole import (
     mark_grams,
     measure_side,
 )
-from samewise.compiled import Array, Workers, kernel
-from samewise.kinds.kind import Comparer, Kind, Role
+from samewise.compiled import Array, Workers, kernel, prefetch
+from samewise.kinds.kind import Kind, Role
 from samewise.levels import Level
 from samewise.tokenise import Records
 from samewise.tokenise.rarity import GRAM_SLOTS, most_bits
@@ -54,6 +55,9 @@ class Evidence:
     def levels(self) -> Array:
         return self.fields[:, :, LEVEL]
 
+    def __add__(self, more: "Evidence") -> "Evidence":
+        return Evidence(*(np.concatenate(both) for both in zip(vars(self).values(), vars(more).values(), strict=True)))
+
     def similarity(self) -> Array:
         """One plain similarity of the whole records, 0 to 1."""
         both: Array = self.measures[:, GRAM_COSINE].astype(np.float32) + self.measures[:, TOKEN_COSINE]
@@ -82,6 +86,14 @@ def _compare(
 ) -> None:
     a_norm, a_stamp = 0.0, 0
     for pair in range(len(a)):
+        for rows in (a, b):
+            fetch_row(cells, rows[min(pair + 6, len(a) - 1)])
+            first = cells[rows[min(pair + 3, len(a) - 1)], 0].first
+            for offset in range(0, 256, 64):
+                prefetch(tokens, first, offset)
+            at = tokens[cells[rows[min(pair + 1, len(a) - 1)], 0].first].at
+            for offset in range(0, 128, 64):
+                prefetch(text, at, offset)
         a_cells, b_cells = cells[a[pair]], cells[b[pair]]
         a_side = sides[0, : load(a_cells, b_cells, tokens, text, field_weights, sides[0])]
         b_side = sides[1, : load(b_cells, a_cells, tokens, text, field_weights, sides[1])]
@@ -129,30 +141,21 @@ class Comparison:
 
     def __init__(self, records: Records, values: pl.DataFrame, kinds: Sequence[Kind], workers: Workers) -> None:
         """`values` is the table that `records` was encoded from, and `kinds` has the kind of each of its columns."""
-        self.records, self._workers = records, workers
+        self.records, self._values, self._kinds, self._workers = records, values, kinds, workers
         self.roles = [kind.role for kind in kinds]
         self._weights = np.array([_QUANTITY_WEIGHT if role == Role.QUANTITY else 1 for role in self.roles], np.float32)
         self.lead = self._lead_field()
 
-        def with_traits(field: int) -> tuple[int, Comparer, Array] | None:
-            comparer = kinds[field].comparer
-            return comparer and (
-                field,
-                comparer,
-                np.take(comparer.traits(values.to_series(field)), records.row, axis=0),
-            )
-
-        self._comparers = [found for found in workers.each(with_traits, range(len(kinds))) if found]
-
     def _lead_field(self) -> int:
         """The field most like a name or title: present, distinctive and made of a few words."""
-        cells = self.records.cells[:: 1 + len(self.records) // 5000]
+        cells = self.records.sample(5000)
         worth = (cells["bits"] * np.sqrt(np.minimum(cells["count"], 6), dtype=float)).sum(axis=0)
         return int(np.argmax(worth * [_LEAD_WEIGHT.get(role, 1) for role in self.roles]))
 
     def __call__(self, a: Array, b: Array) -> Evidence:
         """Compare record `a[i]` with record `b[i]`. Pairs sorted by `a` are a little faster."""
         records, count = self.records, len(a)
+        a, b = records.row[a], records.row[b]
         fields = np.empty((count, len(self.roles), FIELD_BYTES), np.uint8)
         measures, lacking = np.empty((count, MEASURES), np.uint8), np.empty((count, 2), np.uint64)
 
@@ -164,13 +167,23 @@ class Comparison:
                 np.empty((2, records.most_tokens + 1), np.uint32), np.zeros((2, MEASURES), np.float32),
                 fields[part], measures[part], lacking[part],
             )  # fmt: skip
-            for field, comparer, traits in self._comparers:
-                levels = fields[part, field, LEVEL]
-                differing = np.flatnonzero((levels > Level.EQUAL) & (levels != Level.MOVED))
+
+        def refine(field: int) -> None:
+            """Ask the field's kind about the values that differ."""
+            comparer, levels = self._kinds[field].comparer, fields[:, field, LEVEL]
+            differing = np.flatnonzero((levels > Level.EQUAL) & (levels != Level.MOVED))
+            if comparer and len(differing):
+                needed = np.zeros(self._values.height, bool)
+                needed[a[differing]] = needed[b[differing]] = True
+                traits, place = (
+                    comparer.traits(self._values.to_series(field).filter(needed)),
+                    np.cumsum(needed, dtype=np.int32) - 1,
+                )
                 known = comparer.levels(
-                    traits.take(a[part][differing], axis=0), traits.take(b[part][differing], axis=0)
+                    traits.take(place[a[differing]], axis=0), traits.take(place[b[differing]], axis=0)
                 )
                 levels[differing] = np.where(known == Level.MISSING, levels[differing], known)
 
         self._workers.batches(compare, count, _BATCH)
+        self._workers.each(refine, [field for field, kind in enumerate(self._kinds) if kind.comparer])
         return Evidence(fields, measures, lacking)

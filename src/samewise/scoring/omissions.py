@@ -6,8 +6,9 @@ pair does not share counts against it by how rarely other likely matches omit th
 
 import numpy as np
 
+from samewise.compare.glance import fetch_row
 from samewise.compare.whole import squash
-from samewise.compiled import Array, kernel, step
+from samewise.compiled import Array, kernel, prefetch, step
 from samewise.tokenise import Records
 
 SIDE_OMISSIONS = 3
@@ -34,6 +35,10 @@ def _walk(
 ) -> None:
     """Add the pairs to `counts` if `out` is empty; otherwise describe them in `out`, leaving out their own `weights`."""
     for pair in range(len(a)):
+        for rows in (a, b):
+            fetch_row(cells, rows[min(pair + 8, len(a) - 1)])
+            for offset in range(0, 192, 64):
+                prefetch(tokens, cells[rows[min(pair + 4, len(a) - 1)], 0].first, offset)
         for side in range(2):
             record, other = (b[pair], a[pair]) if side else (a[pair], b[pair])
             place, surprise, worst, contrast = 0, 0.0, 0.0, 0.0
@@ -73,9 +78,29 @@ def omissions(
     out = np.empty((len(pairs), 2 * SIDE_OMISSIONS), np.uint8)
     counted = weights.sum(axis=0) > 0.02
     sample, weights = sample[counted], np.ascontiguousarray(weights[:, counted])
-    _walk(a[sample], b[sample], records.cells, records.tokens, lacking[sample], weights, counts, usual, out[:0])
+    _walk(
+        records.row[a[sample]],
+        records.row[b[sample]],
+        records.cells,
+        records.tokens,
+        lacking[sample],
+        weights,
+        counts,
+        usual,
+        out[:0],
+    )
     own = np.zeros((2, len(pairs)), np.float32)
     _, in_pairs, in_sample = np.intersect1d(pairs, sample, assume_unique=True, return_indices=True)
     own[:, in_pairs] = weights[:, in_sample]
-    _walk(a[pairs], b[pairs], records.cells, records.tokens, lacking[pairs], own, counts, usual, out)
+    _walk(
+        records.row[a[pairs]],
+        records.row[b[pairs]],
+        records.cells,
+        records.tokens,
+        lacking[pairs],
+        own,
+        counts,
+        usual,
+        out,
+    )
     return out

@@ -7,7 +7,7 @@ record that is close to both supports the pair. One that is close to only one of
 import numpy as np
 
 from samewise.compare.whole import squash
-from samewise.compiled import Array, Workers, kernel, step
+from samewise.compiled import Array, Workers, kernel, prefetch, step
 from samewise.graph import Graph
 
 SHARED_CONTEXT, SIDE_CONTEXT = 3, 6
@@ -16,9 +16,9 @@ LEAD = 0
 _MOST_NEIGHBOURS = 96
 
 
-def neighbourhoods(records: int, a: Array, b: Array, similarity: Array) -> Graph:
-    """The graph of the pairs. A hub keeps only its most similar neighbours, so that judging its pairs stays linear."""
-    graph = Graph.of(records, a, b, np.ones(len(a), bool))
+def neighbourhoods(records: int, a: Array, b: Array, similarity: Array, keep: Array) -> Graph:
+    """The graph of the pairs to `keep`. A hub keeps only its most similar neighbours, so that judging its pairs stays linear."""
+    graph = Graph.of(records, a, b, keep)
     degrees = np.diff(graph.starts)
     keep = np.ones(len(graph.pair), bool)
     for hub in np.flatnonzero(degrees > _MOST_NEIGHBOURS):
@@ -41,6 +41,11 @@ def _context(
     a: Array, b: Array, score: Array, starts: Array, neighbour: Array, scores: Array, beliefs: Array, out: Array
 ) -> None:
     for pair in range(len(a)):
+        prefetch(starts, b[min(pair + 8, len(a) - 1)], 0)
+        soon = starts[b[min(pair + 4, len(a) - 1)]]
+        prefetch(neighbour, soon, 0)
+        prefetch(scores, soon, 0)
+        prefetch(beliefs, soon, 0)
         own, bridge, support, conflicts = score[pair], 0.0, 0.0, 0.0
         for side in range(2):
             record, partner = (b[pair], a[pair]) if side else (a[pair], b[pair])
@@ -86,14 +91,16 @@ def context(graph: Graph, a: Array, b: Array, pairs: Array, score: Array, belief
 
 
 @kernel
-def _best_two(records: Array, starts: Array, pair: Array, score: Array, out: Array) -> None:
-    for at, record in enumerate(records):
-        for edge in pair[starts[record] : starts[record + 1]]:
-            out[0, at], out[1, at] = max(out[0, at], score[edge]), max(out[1, at], min(out[0, at], score[edge]))
+def _best_two(a: Array, b: Array, score: Array, stride: int, out: Array) -> None:
+    for pair in range(len(a)):
+        for record in (a[pair], b[pair]):
+            if record % stride == 0:
+                at, new = record // stride, score[pair]
+                out[0, at], out[1, at] = max(out[0, at], new), max(out[1, at], min(out[0, at], new))
 
 
-def best_two(graph: Graph, records: Array, score: Array) -> Array:
-    """Two rows: the highest and the second highest score among the pairs of each of `records`, or 0."""
-    out = np.zeros((2, len(records)), np.float32)
-    _best_two(records, graph.starts, graph.pair, score, out)
+def best_two(a: Array, b: Array, score: Array, records: int, stride: int) -> Array:
+    """Two rows: the highest and the second highest score among the pairs of every `stride`-th record, or 0."""
+    out = np.zeros((2, -(-records // stride)), np.float32)
+    _best_two(a, b, score, stride, out)
     return out

@@ -13,15 +13,15 @@ import numpy as np
 from samewise.candidates import Candidates
 from samewise.compare import Comparison
 from samewise.compare.fields import LEVEL
-from samewise.compare.whole import SHARED_MEASURES
+from samewise.compare.glance import glance
+from samewise.compare.whole import SHARED_MEASURES, SIDE_MEASURES
 from samewise.compiled import Array, Workers, kernel
-from samewise.scoring import statistics as describe
-from samewise.scoring.mixture import Mixture, level_shares
 from samewise.scoring.network import Network
 from samewise.scoring.omissions import omissions
-from samewise.scoring.rivals import LEAD, SHARED_CONTEXT, SIDE_CONTEXT, best_two, context, neighbourhoods
+from samewise.scoring.rivals import LEAD, SHARED_CONTEXT, SIDE_CONTEXT, context, neighbourhoods
+from samewise.scoring.sample import Sample, choose_sample, first_guess
 from samewise.scoring.statistics import Statistics, sigmoid
-from samewise.tokenise.rarity import most_bits
+from samewise.scoring.triage import Triage
 
 
 class Reach(Enum):
@@ -33,7 +33,6 @@ class Reach(Enum):
 
 
 ROUNDS = (Reach.SAMPLE, Reach.ALL, Reach.DOUBTFUL, Reach.DOUBTFUL)
-_SAMPLE_PAIRS = 40_000
 _SETTLED = 6.5
 """Log odds beyond this, either way, are not looked at again."""
 _BATCH = 16_384
@@ -59,104 +58,92 @@ def _unit(log_odds: Array, span: float) -> Array:
 
 
 class Scoring:
-    """The candidates of one run, their evidence, and the current log odds that each is a match."""
+    """Pairs `a` and `b`, and the current log odds that each is a match.
 
-    def __init__(self, comparison: Comparison, candidates: Candidates, *, across: bool, workers: Workers) -> None:
-        self.records, self.a, self.b = comparison.records, candidates.a, candidates.b
-        self._across, self._strict, self._workers = across, candidates.strict, workers
+    The first pairs have `evidence`; any after them were settled at a glance.
+    """
+
+    def __init__(
+        self, comparison: Comparison, candidates: Candidates, *, across: bool, workers: Workers, triage: bool = True
+    ) -> None:
+        """Compare the candidates. With `triage`, a large table's wait until its sample has been scored."""
+        self.records, self._comparison, self._workers = comparison.records, comparison, workers
+        self.a, self.b, records = candidates.a, candidates.b, len(self.records)
+        self.sampled, stride = choose_sample(candidates, records)
+        self._waiting: tuple[Candidates, Array] | None = None
+        if triage and candidates.strict and len(candidates) > 2 * len(self.sampled):
+            self._waiting = candidates, self.sampled
+            self.a, self.b, self.sampled = self.a[self.sampled], self.b[self.sampled], np.arange(len(self.sampled))
         self.evidence = comparison(self.a, self.b)
-        self.similarity = self.evidence.similarity()
-        self.log_odds: Array = 12 * (self.similarity - np.float32(0.55))
-        belief = sigmoid(self.log_odds)
-        self.graph = neighbourhoods(len(self.records), self.a, self.b, self.similarity)
-        self._context = context(self.graph, self.a, self.b, np.arange(len(self.a)), self.similarity, belief, workers)
-
-        # The sample is every pair of every n-th record, so that those records' best partners are all in it.
-        stride = 1 if len(self.a) <= _SAMPLE_PAIRS else -(-2 * len(self.a) // _SAMPLE_PAIRS)
-        self._sample_records = np.arange(0, len(self.records), stride)
-        chosen = np.zeros(len(self.records), bool)
-        chosen[::stride] = True
-        self.sample = np.flatnonzero(chosen[self.a] | chosen[self.b])[: 10 * _SAMPLE_PAIRS]
-        fields = self.evidence.fields[self.sample]
-        self._levels = np.ascontiguousarray(fields[:, :, LEVEL])
-        self._descriptions = describe.describe_fields(comparison)
-        self.free_mixture = Mixture.fit(
-            self._levels, belief[self.sample], self.similarity[self.sample], steps=20, anchored=False
+        similarity, some = self.evidence.similarity(), self.sampled
+        self.log_odds = first_guess(similarity)
+        self.sample = Sample(
+            comparison,
+            self.a[some],
+            self.b[some],
+            self.evidence.fields[some],
+            similarity[some],
+            stride=stride,
+            across=across,
+            strict=candidates.strict,
         )
-        self._fixed_shares = np.dstack(
-            [
-                describe.chance_shares(comparison, across),
-                describe.shares_given_the_rest(fields, len(self.records)),
-                np.exp(self.free_mixture.log_shares[:, :, 0]),
-            ]
-        )
-        self._best_similarities = best_two(self.graph, self._sample_records, self.similarity)
+        # A strict search leaves out most rivals, so there the early rounds do without them.
+        self._rivals = None
+        if not candidates.strict:
+            graph = neighbourhoods(records, self.a, self.b, similarity, np.ones(len(self.a), bool))
+            self._rivals = context(
+                graph, self.a, self.b, np.arange(len(self.a)), similarity, sigmoid(self.log_odds), workers
+            )
 
-    def _class_weights(self) -> Array:
-        """For the sample, how far each pair is a match, and how far a near miss."""
-        belief, similarity = sigmoid(self.log_odds[self.sample]), self.similarity[self.sample]
-        return np.vstack([belief, (1 - belief) * sigmoid(12 * (similarity - np.float32(0.5)))])
+    def _sample_belief(self) -> Array:
+        return sigmoid(self.log_odds[self.sampled])
 
     def learn(self) -> Statistics:
         """Describe the table as the current log odds show it."""
-        weights, similarity = self._class_weights(), self.similarity[self.sample]
-        belief = weights[0]
-        matches = float(belief.sum())
-        shares = np.dstack([level_shares(self._levels, np.vstack([weights, 1 - belief])), self._fixed_shares])
-        mean = ((belief * similarity).sum() + 0.7) / (matches + 1)
-        spread = np.sqrt(((belief * (similarity - mean) ** 2).sum() + 0.03) / (matches + 1))
-        free = sigmoid(self.free_mixture.log_odds(self._levels))
-        records, source = len(self.records), self.records.source
-        table = [
-            self._across, self._strict, most_bits(records) / 12, np.log1p(matches) / 6, np.log(len(shares)) / 2,
-            mean, 4 * spread, ((belief * belief).sum() + 0.5) / (matches + 1), (weights[1].sum() + 0.5) / (weights.sum() + 1),
-            2 * (belief * free).sum() / (matches + free.sum() + 1), ((free * free).sum() + 0.5) / (free.sum() + 1),
-        ]  # fmt: skip
-        best_beliefs = best_two(self.graph, self._sample_records, sigmoid(self.log_odds))
-        return Statistics(
-            describe.field_measures(self._descriptions, shares, matches),
-            describe.source_measures(
-                source[self._sample_records], np.bincount(source), best_beliefs, self._best_similarities
-            ),
-            np.array(table, np.float32),
-            Mixture.fit(self._levels, belief, similarity, steps=5, anchored=True),
-        )
+        return self.sample.statistics(self._sample_belief())
 
     def pairs(self, reach: Reach) -> Array:
         """The numbers of the pairs that a round scores."""
         if reach is Reach.DOUBTFUL:
             return np.flatnonzero(np.abs(self.log_odds) < _SETTLED)
-        return self.sample if reach is Reach.SAMPLE else np.arange(len(self.a))
+        return self.sampled if reach is Reach.SAMPLE else np.arange(len(self.a))
 
     def inputs(self, statistics: Statistics, reach: Reach, pairs: Array) -> Callable[[slice], tuple[Array, Array]]:
         """A function from a slice of `pairs` to their bytes for the network, and the bytes of their fields."""
         late: list[tuple[Array, int]] = []
         if reach is Reach.DOUBTFUL:
-            score = _unit(self.log_odds, 10)
-            around = context(self.graph, self.a, self.b, pairs, score, sigmoid(self.log_odds), self._workers)
-            lacks = omissions(
-                self.records, self.a, self.b, self.evidence.lacking, self._class_weights(), self.sample, pairs
-            )
+            belief, score = sigmoid(self.log_odds), _unit(self.log_odds + _SETTLED - 9, 9)
+            graph = neighbourhoods(len(self.records), self.a, self.b, score, self.log_odds > -_SETTLED)
+            around = context(graph, self.a, self.b, pairs, score, belief, self._workers)
+            weights = self.sample.class_weights(self._sample_belief())
+            lacks = omissions(self.records, self.a, self.b, self.evidence.lacking, weights, self.sampled, pairs)
             late = [((score[pairs, None] * 255).astype(np.uint8), 1), (around, SHARED_CONTEXT), (lacks, 0)]
 
         def of(part: slice) -> tuple[Array, Array]:
             some = pairs[part]
-            a, b, fields, around = (
+            a, b, around = (
                 self.a[some],
                 self.b[some],
-                self.evidence.fields.take(some, axis=0),
-                self._context.take(some, axis=0),
+                np.zeros((len(some), SHARED_CONTEXT + 2 * SIDE_CONTEXT), np.uint8),
             )
+            fields, measures = self.evidence.fields.take(some, axis=0), self.evidence.measures.take(some, axis=0)
+            if self._rivals is not None:
+                around = self._rivals.take(some, axis=0)
             levels = np.ascontiguousarray(fields[:, :, LEVEL])
-            anchored, free = statistics.mixture.log_odds(levels), self.free_mixture.log_odds(levels)
+            anchored, free = statistics.mixture.log_odds(levels), self.sample.free_mixture.log_odds(levels)
             opinions = np.column_stack([_unit(anchored, 20), _unit(anchored, 5), _unit(free, 12), a == b]) * 255
             sources = statistics.sources.take(self.records.source[np.column_stack([a, b])], axis=0)
             blocks = [
-                (self.evidence.measures.take(some, axis=0), SHARED_MEASURES), (around, SHARED_CONTEXT), (opinions.astype(np.uint8), 4),
+                (measures, SHARED_MEASURES), (around, SHARED_CONTEXT), (opinions.astype(np.uint8), 4),
                 (sources.reshape(len(some), 2 * sources.shape[2]), 0), *((block[part], shared) for block, shared in late),
             ]  # fmt: skip
-            # The side with the stronger rival goes first, so that the order of the files does not matter.
-            flip = around[:, SHARED_CONTEXT + LEAD] > around[:, SHARED_CONTEXT + SIDE_CONTEXT + LEAD]
+            # The side with the stronger rival, or else the less covered one, goes first: the files' order must not matter.
+            a_rank, b_rank = (
+                around[:, SHARED_CONTEXT + side * SIDE_CONTEXT + LEAD] * np.int32(256)
+                + measures[:, SHARED_MEASURES + side * SIDE_MEASURES]
+                for side in range(2)
+            )
+            flip = a_rank > b_rank
             out, at = np.empty((len(some), sum(block.shape[1] for block, _ in blocks)), np.uint8), 0
             for block, shared in blocks:
                 _place(block, shared, flip, at, out)
@@ -165,12 +152,35 @@ class Scoring:
 
         return of
 
+    def _score(self, statistics: Statistics, reach: Reach, network: Network, pairs: Array) -> Array:
+        adapted, inputs = network.adapt(statistics), self.inputs(statistics, reach, pairs)
+        return np.concatenate(self._workers.batches(lambda part: adapted(*inputs(part)), len(pairs), _BATCH))
+
+    def _admit(self, candidates: Candidates, sampled: Array, statistics: Statistics, network: Network) -> None:
+        """Glance at the pairs that waited: drop the hopeless, accept the plain, and compare and score the rest."""
+        cells, row = self.records.cells, self.records.row
+
+        def look(some: slice | Array) -> tuple[Array, Array]:
+            return glance(cells, row.take(candidates.a[some]), row.take(candidates.b[some]), candidates.closeness[some])
+
+        triage = Triage.fit(*look(sampled), self._sample_belief(), self.sample.similarity)
+        verdict = np.concatenate(self._workers.batches(lambda part: triage(*look(part)), len(candidates), 4 * _BATCH))
+        verdict[sampled] = -1
+        doubtful, plain = np.flatnonzero(verdict == 0), np.flatnonzero(verdict == 1)
+        self.evidence += self._comparison(candidates.a[doubtful], candidates.b[doubtful])
+        kept = np.concatenate([sampled, doubtful, plain])
+        self.a, self.b = candidates.a[kept], candidates.b[kept]
+        scored = self._score(statistics, Reach.ALL, network, len(sampled) + np.arange(len(doubtful)))
+        self.log_odds = np.concatenate([self.log_odds, scored, np.full(len(plain), _SETTLED + 0.5, np.float32)])
+
     def advance(self, statistics: Statistics, reach: Reach, network: Network) -> None:
         """Play one round. A late round adds a correction to the log odds; an early one replaces them."""
-        pairs, adapted = self.pairs(reach), network.adapt(statistics)
-        inputs = self.inputs(statistics, reach, pairs)
-        result = np.concatenate(self._workers.batches(lambda part: adapted(*inputs(part)), len(pairs), _BATCH))
+        pairs = self.pairs(reach)
+        result = self._score(statistics, reach, network, pairs)
         self.log_odds[pairs] = result + self.log_odds[pairs] if reach is Reach.DOUBTFUL else result
+        if reach is Reach.ALL and self._waiting:
+            self._admit(*self._waiting, statistics, network)
+            self._waiting = None
 
     def play(self, prior: Sequence[Network]) -> list[Statistics]:
         """Play all the rounds, and return what each learnt."""

@@ -35,7 +35,7 @@ class Statistics:
 def describe_fields(comparison: Comparison) -> Array:
     """For each field, what can be said before any pair is judged: its role, its tokens and how varied its values are."""
     records = comparison.records
-    cells = records.cells[:: 1 + len(records) // 3000]
+    cells = records.sample(3000)
     present = cells["count"] > 0
     last = records.tokens[cells["first"] + np.maximum(cells["count"], 1) - 1]
     first = records.tokens[cells["first"]]
@@ -63,8 +63,10 @@ def describe_fields(comparison: Comparison) -> Array:
 def chance_shares(comparison: Comparison, across: bool) -> Array:
     """Fields by levels: the share of each level among random pairs."""
     source = comparison.records.source
-    a, b = np.random.default_rng(0).integers(0, len(source), (2, _RANDOM_PAIRS * 20), np.int32)
-    fit = np.flatnonzero(source[a] != source[b] if across else a != b)[: min(_RANDOM_PAIRS, 10 * len(source))]
+    a, b = np.random.default_rng(0).integers(0, max(len(source), 1), (2, _RANDOM_PAIRS * 20), np.int32)
+    fit = np.flatnonzero(source[a] != source[b] if across and len(source) else a != b)[
+        : min(_RANDOM_PAIRS, 10 * len(source))
+    ]
     return level_shares(np.ascontiguousarray(comparison(a[fit], b[fit]).levels), np.ones((1, len(fit))))[:, :, 0]
 
 

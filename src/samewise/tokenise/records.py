@@ -8,23 +8,25 @@ import polars as pl
 
 from samewise.compiled import Array, Workers
 from samewise.errors import SamewiseError
-from samewise.tokenise.rarity import rate
-from samewise.tokenise.splitting import CELL, END_OF_CELL, TOKEN, survey, tokenise
+from samewise.tokenise.rarity import LOOK_AHEAD, rate
+from samewise.tokenise.splitting import CELL, END_OF_CELL, TOKEN, tokenise
 
-_BATCH = 50_000
+_BATCH = 20_000
 _MOST_TEXT = 2**32 - 1
+RECORD_BITS = 26
+"""Later stages pack a record's number into this many bits."""
 
 
 @dataclass(frozen=True)
 class Records:
-    """The distinct records, sorted by source and then by a hash of their content.
+    """The distinct records, numbered by source and then by a hash of their content.
 
-    Rows of one source that are equal but for case are one record here. The order owes nothing to the input's, which
-    is why no later stage depends on row order, and why every n-th record is a random sample.
+    Rows of one source that have the same tokens are one record here. The numbers owe nothing to the input's order,
+    which is why no later stage depends on it, and why every n-th record is a random sample.
     """
 
     cells: Array
-    """Records by fields."""
+    """Input rows by fields."""
     tokens: Array
     text: Array
     gram_weights: Array
@@ -38,7 +40,12 @@ class Records:
     """For each record, how many rows hold it."""
 
     def __len__(self) -> int:
-        return len(self.cells)
+        return len(self.row)
+
+    def sample(self, size: int) -> Array:
+        """The cells of about `size` records."""
+        cells: Array = self.cells[self.row[:: 1 + len(self) // size]]
+        return cells
 
     @property
     def most_tokens(self) -> int:
@@ -51,55 +58,53 @@ def _token_limit(fields: int) -> int:
     return max(8, min(160, 1024 // fields))
 
 
-def _as_bytes(values: pl.DataFrame) -> tuple[Array, Array]:
-    """All rows as one UTF-8 buffer in which each cell is closed by END_OF_CELL, and where each row starts."""
-    end = chr(END_OF_CELL)
-    sizes = values.select(pl.sum_horizontal(pl.all().str.len_bytes().fill_null(0).cast(pl.Int64) + 1)).to_series()
-    starts = np.concatenate([[0], np.cumsum(sizes.to_numpy())])
-    if starts[-1] > _MOST_TEXT:
+def _split(values: pl.DataFrame, workers: Workers) -> tuple[Array, Array, Array, Array]:
+    """The cells, tokens and text of all rows, and a hash of each row."""
+    row_sizes = values.select(pl.sum_horizontal(pl.all().str.len_bytes()).cast(pl.Int64)).to_series().to_numpy()
+    starts = np.concatenate([[0], np.cumsum(row_sizes + values.width)])
+    if starts[-1] > _MOST_TEXT or values.height >> RECORD_BITS:
         raise SamewiseError(
-            f"The compared columns hold {starts[-1] / 2**30:.1f} GiB of text, and the limit is 4 GiB. "
-            "Exclude long columns, or split the table."
+            f"The input has {values.height:,} rows and {starts[-1] / 2**30:.1f} GiB of text to compare. The limits are "
+            f"{(1 << RECORD_BITS) - 1:,} rows and 4 GiB. Exclude long columns, or split the table."
         )
-    stray = values.select(pl.all().str.contains(end, literal=True).any()).row(0)
-    values = values.with_columns(
-        values[name].str.replace_all(end, " ") for name, has in zip(values.columns, stray, strict=True) if has
-    )
-    buffer = io.BytesIO()
-    values.write_csv(buffer, include_header=False, separator=end, line_terminator=end, quote_style="never")
-    return np.frombuffer(buffer.getbuffer(), np.uint8), starts
+    # A token takes two bytes or more. What a batch leaves unused of its share is never touched, and takes no memory.
+    text, tokens = np.zeros(starts[-1] + 1, np.uint8), np.zeros(starts[-1] // 2 + 1 + LOOK_AHEAD, TOKEN)
+    cells, hashes = np.zeros(values.shape, CELL), np.empty(values.height, np.uint64)
+    end, limit = chr(END_OF_CELL), _token_limit(values.width)
+
+    def split(rows: slice) -> None:
+        buffer, start = io.BytesIO(), starts[rows.start]
+        values[rows].write_csv(buffer, include_header=False, separator=end, line_terminator=end, quote_style="never")
+        raw = np.frombuffer(buffer.getbuffer(), np.uint8)
+        if len(raw) != starts[rows.stop] - start:
+            raise AssertionError("Polars did not write each cell as it is.")
+        if tokenise(raw, start, start // 2, limit, text, tokens, cells[rows], hashes[rows]) != len(raw):
+            raise SamewiseError("A value holds the control character U+001F after normalising. Remove it in its kind.")
+
+    workers.batches(split, values.height, max(_BATCH, values.height // 8 + 1))
+    return cells, tokens, text, hashes
 
 
-def _distinct(hashes: Array, source: Array) -> tuple[Array, Array, Array]:
-    """A row for each distinct record in canonical order, each row's record, and each record's number of rows."""
+def _distinct(values: pl.DataFrame, hashes: Array, source: Array) -> tuple[Array, Array, Array]:
+    """A row for each distinct record in order, each row's record, and each record's number of rows."""
     source_bits = np.uint64(int(source.max(initial=0)).bit_length())
     keys = hashes >> source_bits | source.astype(np.uint64) << (np.uint64(64) - source_bits)
-    order = np.argsort(keys)
+    order = np.argsort(keys).astype(np.int32)
     opens = np.ones(len(keys), bool)
     opens[1:] = np.diff(keys[order]) != 0
     of_row = np.empty(len(keys), np.int32)
     of_row[order] = np.cumsum(opens, dtype=np.int32) - 1
-    return order[opens], of_row, np.diff(np.flatnonzero(opens), append=len(keys))
+    copies = np.diff(np.flatnonzero(opens), append=len(keys)).astype(np.int32)
+    # Copies may differ in case and punctuation, so which of them stands for the record must not be left to chance.
+    repeated = np.repeat(copies > 1, copies)
+    rows = order[repeated]
+    order[repeated] = rows[np.lexsort((values[rows].hash_rows().to_numpy(), of_row[rows]))]
+    return order[opens], of_row, copies
 
 
 def encode(values: pl.DataFrame, source: Array, workers: Workers) -> Records:
     """Encode a table of text columns, one for each field. `source` numbers the source of each row."""
-    raw, starts = _as_bytes(values)
-    hashes, most_tokens = np.empty(values.height, np.uint64), np.empty(values.height, np.int64)
-    workers.batches(
-        lambda rows: survey(raw, starts[rows.start :], hashes[rows], most_tokens[rows]), len(hashes), _BATCH
-    )
-    row, of_row, copies = _distinct(hashes, source)
-
-    limit = _token_limit(values.width)
-    text_at = np.concatenate([[0], np.cumsum(np.diff(starts)[row])])
-    token_at = np.concatenate([[0], np.cumsum(np.minimum(most_tokens[row], limit * values.width))])
-    text, tokens = np.zeros(text_at[-1] + 1, np.uint8), np.zeros(token_at[-1] + 1, TOKEN)
-    cells, starts = np.zeros((len(row), values.width), CELL), starts[row]
-    workers.batches(
-        lambda part: tokenise(raw, starts[part], text_at[part], token_at[part], limit, text, tokens, cells[part]),
-        len(row),
-        _BATCH,
-    )
-    gram_weights = rate(cells, tokens, text, workers)
+    cells, tokens, text, hashes = _split(values, workers)
+    row, of_row, copies = _distinct(values, hashes, source)
+    gram_weights = rate(cells, tokens, text, row, workers)
     return Records(cells, tokens, text, gram_weights, source[row].astype(np.int32), row, of_row, copies)

@@ -1,0 +1,63 @@
+"""A rough comparison from the hashes and sketches of values, at a fortieth of the cost of the full one."""
+
+import numpy as np
+
+from samewise.compiled import Array, bit_count, kernel, prefetch, step
+
+
+@step
+def fetch_row(cells: Array, row: int) -> None:
+    """Start loading a row's cells."""
+    for offset in range(0, min(cells.strides[0], 512) + 63, 64):
+        prefetch(cells, row, min(offset, cells.strides[0] - 1))
+
+
+def _grades() -> Array:
+    """A grade by the number of sketch bits that only the poorer value has, that only the other has, and that both have."""
+    fewer, more, both = np.ogrid[:33, :33, :33]
+    overlap = both / np.maximum(fewer + more + both, 1)
+    rules = [
+        (more <= 2) & (overlap >= 0.5),
+        (more <= 2) & (overlap >= 0.3),
+        fewer == 0,
+        overlap >= 0.7,
+        overlap >= 0.5,
+        overlap >= 0.35,
+        overlap >= 0.2,
+    ]
+    return np.select(rules, range(2, 9), 9).astype(np.uint8)
+
+
+_GRADES = _grades()
+
+
+@kernel
+def _glance(a: Array, b: Array, cells: Array, grades: Array, out: Array, agreement: Array) -> None:
+    for pair in range(len(a)):
+        for rows in (a, b):
+            fetch_row(cells, rows[min(pair + 12, len(a) - 1)])
+        agreed = present = 0
+        for field in range(cells.shape[1]):
+            mine, theirs = cells[a[pair], field], cells[b[pair], field]
+            both = bit_count(mine.sketch & theirs.sketch)
+            only_mine, only_theirs = bit_count(mine.sketch) - both, bit_count(theirs.sketch) - both
+            grade, equal = (
+                grades[min(only_mine, only_theirs), max(only_mine, only_theirs), both],
+                mine.hash == theirs.hash,
+            )
+            known = min(mine.hash, theirs.hash) != 0
+            out[pair, field] = grade = (grade * (1 - equal) + equal) * known
+            agreed, present = agreed + (9 - grade) * known, present + 8 * known
+        agreement[pair] = agreed / (present + 4)
+
+
+def glance(cells: Array, a_rows: Array, b_rows: Array, closeness: Array) -> tuple[Array, Array]:
+    """Pairs by grades from 0 (missing) and 1 (equal) to 9: one for each field, and one for the search's `closeness`.
+
+    Also gives the mean agreement of each pair's fields, from 0 to 1.
+    """
+    grades = np.empty((len(a_rows), cells.shape[1] + 1), np.uint8)
+    agreement = np.empty(len(a_rows), np.float32)
+    _glance(a_rows, b_rows, cells, _GRADES, grades, agreement)
+    grades[:, -1] = 9 - closeness // 29
+    return grades, agreement

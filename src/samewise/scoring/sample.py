@@ -1,0 +1,87 @@
+"""The pairs that the statistics of a table are taken from."""
+
+import numpy as np
+
+from samewise.candidates import Candidates
+from samewise.compare import Comparison
+from samewise.compare.fields import LEVEL
+from samewise.compiled import Array
+from samewise.scoring import statistics as describe
+from samewise.scoring.mixture import Mixture, level_shares
+from samewise.scoring.rivals import best_two
+from samewise.scoring.statistics import Statistics, sigmoid
+from samewise.tokenise.rarity import most_bits
+
+_PAIRS = 40_000
+
+
+def choose_sample(candidates: Candidates, records: int) -> tuple[Array, int]:
+    """Every pair of every n-th record, so that those records' best partners are all there; and that n."""
+    stride = 1 if len(candidates) <= _PAIRS else -(-2 * len(candidates) // _PAIRS)
+    chosen = np.zeros(records, bool)
+    chosen[::stride] = True
+    pairs = np.flatnonzero(chosen.take(candidates.a) | chosen.take(candidates.b))
+    return pairs[:: 1 + len(pairs) // (4 * _PAIRS)], stride  # one hub can be in most of the pairs
+
+
+def first_guess(similarity: Array) -> Array:
+    """Log odds from similarity alone, to start from."""
+    return 12 * (similarity - np.float32(0.55))
+
+
+class Sample:
+    """Some compared pairs, and what they show whatever is believed of them."""
+
+    def __init__(
+        self,
+        comparison: Comparison,
+        a: Array,
+        b: Array,
+        fields: Array,
+        similarity: Array,
+        *,
+        stride: int,
+        across: bool,
+        strict: bool,
+    ) -> None:
+        self.similarity = similarity
+        self._a, self._b, self._stride, self._across, self._strict = a, b, stride, across, strict
+        self._source = comparison.records.source
+        self._levels = np.ascontiguousarray(fields[:, :, LEVEL])
+        self._descriptions = describe.describe_fields(comparison)
+        self.free_mixture = Mixture.fit(
+            self._levels, sigmoid(first_guess(similarity)), similarity, steps=20, anchored=False
+        )
+        """What plain EM makes of the table: a second opinion, that owes nothing to the prior."""
+        self._free_belief = sigmoid(self.free_mixture.log_odds(self._levels))
+        self._fixed_shares = np.dstack(
+            [
+                describe.chance_shares(comparison, across),
+                describe.shares_given_the_rest(fields, len(self._source)),
+                np.exp(self.free_mixture.log_shares[:, :, 0]),
+            ]
+        )
+
+    def class_weights(self, belief: Array) -> Array:
+        """Two rows: how far each pair is a match, and how far a near miss."""
+        return np.vstack([belief, (1 - belief) * sigmoid(12 * (self.similarity - np.float32(0.5)))])
+
+    def statistics(self, belief: Array) -> Statistics:
+        """Describe the table, given the probability that each pair of the sample is a match."""
+        weights, similarity, free, source = self.class_weights(belief), self.similarity, self._free_belief, self._source
+        matches = float(belief.sum())
+        shares = np.dstack([level_shares(self._levels, np.vstack([weights, 1 - belief])), self._fixed_shares])
+        mean = ((belief * similarity).sum() + 0.7) / (matches + 1)
+        spread = np.sqrt(((belief * (similarity - mean) ** 2).sum() + 0.03) / (matches + 1))
+        table = [
+            self._across, self._strict, most_bits(len(source)) / 12, np.log1p(matches) / 6, np.log(len(shares)) / 2,
+            mean, 4 * spread, ((belief * belief).sum() + 0.5) / (matches + 1), (weights[1].sum() + 0.5) / (weights.sum() + 1),
+            2 * (belief * free).sum() / (matches + free.sum() + 1), ((free * free).sum() + 0.5) / (free.sum() + 1),
+        ]  # fmt: skip
+        best = (best_two(self._a, self._b, score, len(source), self._stride) for score in (belief, similarity))
+        return Statistics(
+            describe.field_measures(self._descriptions, shares, matches),
+            describe.source_measures(source[:: self._stride], np.bincount(source), *best),
+            np.array(table, np.float32),
+            Mixture.fit(self._levels, belief, similarity, steps=5, anchored=True),
+        )
