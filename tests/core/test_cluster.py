@@ -1,0 +1,61 @@
+import itertools
+
+import numpy as np
+import polars as pl
+
+from samewise.cluster import Rows
+from samewise.cluster.cardinality import cluster_sources
+from samewise.cluster.confidence import confidence
+
+
+def columns(pairs):
+    a, b, probability = zip(*pairs, strict=True)
+    return np.array(a, np.int32), np.array(b, np.int32), np.array(probability, np.float32)
+
+
+def groups(source, pairs, across=False, duplicate_free=None):
+    declared = None if duplicate_free is None else np.array(duplicate_free)
+    options = {"threshold": 0.5, "across": across, "sources": max(source) + 1, "duplicate_free": declared}
+    cluster, free = cluster_sources(np.array(source, np.int32), *columns(pairs), **options)
+    return sorted(np.flatnonzero(cluster == number).tolist() for number in set(cluster)), free.tolist()
+
+
+def test_one_false_pair_does_not_chain_two_entities():
+    inside = [(a, b, 0.99) for group in ((0, 1, 2), (3, 4, 5)) for a, b in itertools.combinations(group, 2)]
+    assert groups([0] * 6, [*inside, (2, 3, 0.9), (1, 4, 0.1)])[0] == [[0, 1, 2], [3, 4, 5]]
+
+
+def test_a_record_joins_a_group_that_it_matches_on_average():
+    assert groups([0] * 3, [(0, 1, 0.99), (1, 2, 0.95), (0, 2, 0.3)])[0] == [[0, 1, 2]]
+
+
+def test_many_records_may_link_to_one():
+    assert groups([0, 1, 1, 1], [(0, 1, 0.9), (0, 2, 0.8), (0, 3, 0.7)], across=True)[0] == [[0, 1, 2, 3]]
+
+
+def test_a_source_declared_duplicate_free_gives_each_entity_its_best_record_only():
+    assert groups([0, 1, 1], [(0, 1, 0.99), (0, 2, 1.0)], True, [False, True])[0] == [[0, 2], [1]]
+
+
+def test_a_source_that_looks_duplicate_free_keeps_a_sure_duplicate_and_loses_a_doubtful_one():
+    pairs = [(n, 50 + n, 0.999) for n in range(50)] + [(0, 100, 0.99), (1, 101, 0.7)]
+    found, free = groups([0] * 50 + [1] * 52, pairs, across=True)
+    assert free == [True, True]
+    assert [0, 50, 100] in found
+    assert [101] in found
+
+
+def test_confidence_falls_with_a_weak_link_inside_or_a_strong_one_outside():
+    sure = confidence(np.array([0, 0, 2, 2, 4, 5]), *columns([(0, 1, 1.0), (2, 3, 0.6), (1, 4, 0.3)]))
+    assert np.allclose(sure, [1, 0.7, 0.6, 0.6, 0.7, 1])
+
+
+def test_equal_rows_give_all_their_pairs_when_few_and_a_spanning_set_when_many(encoded):
+    records, _ = encoded(*["few"] * 3, *["many"] * 500, "other")
+    rows = Rows(records, pl.Series(range(504)).cast(pl.String))
+    few, many, other = records.of_row[[0, 3, 503]]
+    assert len({frozenset(pair) for pair in zip(*rows.pairs(*columns([(few, few, 1)]))[:2], strict=True)}) == 3
+    for partner, count in ((many, 499), (other, 500)):
+        a, b, _ = rows.pairs(*columns([(many, partner, 1)]))
+        assert len(a) == count
+        assert {*a, *b} >= set(range(3, 503))

@@ -1,0 +1,76 @@
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+
+import samewise
+from samewise import Settings
+from training.worlds import generate
+
+
+def with_ids(task):
+    return {name: table.with_row_index("id") for name, table in task.tables.items()}
+
+
+def run(task, tables=None, **options):
+    return (samewise.link if task.link else samewise.dedupe)(tables or with_ids(task), **options)
+
+
+def truth_of(task):
+    parts = (pl.DataFrame({"source": name, "id": range(len(e)), "entity": e}) for name, e in task.entities.items())
+    return pl.concat(parts)
+
+
+@pytest.mark.parametrize(("seed", "rows"), [*((seed, 600) for seed in range(900_000, 900_008)), (900_008, 90_000)])
+def test_row_order_and_thread_count_change_nothing(seed, rows):
+    task = generate(seed, rows=rows, domain="people" if rows > 600 else None, match_rate=0.5)
+    shuffled = {name: table.sample(fraction=1, shuffle=True, seed=seed) for name, table in with_ids(task).items()}
+    one, other = run(task, threads=1), run(task, shuffled, threads=3)
+    assert one.clusters["entity_id"].n_unique() < rows
+    assert one.clusters.sort("source", "id").equals(other.clusters.sort("source", "id"))
+    assert one.pairs["match_probability"].sort().equals(other.pairs["match_probability"].sort())
+
+
+def test_tasks_that_the_prior_has_not_seen_are_resolved_well_and_with_honest_probabilities():
+    scores, judged = [], []
+    for seed in range(900_100, 900_124):
+        task = generate(seed, rows=800, match_rate=0.5)
+        result, truth = run(task), truth_of(task).with_columns(pl.col("id").cast(pl.String))
+        scores.append(samewise.evaluate(result, truth).pairwise.f1)
+        entity = {(source, id): entity for source, id, entity in truth.rows()}
+        judged += [(row[4], entity[row[:2]] == entity[row[2:4]]) for row in result.pairs.head(1000).rows()]
+    probability, right = np.array(judged).T
+    assert np.mean(scores) > 0.85
+    assert np.abs(np.bincount((probability * 9.99).astype(int), probability - right)).sum() / len(right) < 0.05
+
+
+def test_people_without_duplicates_are_left_apart():
+    tasks = [generate(seed, rows=1000, domain="people", match_rate=0) for seed in range(900_200, 900_210)]
+    assert np.median([1000 - run(task).clusters["entity_id"].n_unique() for task in tasks]) <= 3
+
+
+def test_a_given_match_rate_and_threshold_are_obeyed():
+    task = generate(900_300, rows=800, domain="people", match_rate=0.5)
+
+    def entities(**settings):
+        return run(task, config=Settings(**settings)).clusters["entity_id"].n_unique()
+
+    assert entities(match_rate=0.0) == 800
+    assert entities(threshold=0.05) < entities() < entities(threshold=0.999) <= 800
+
+
+def test_a_source_declared_duplicate_free_keeps_even_equal_rows_apart():
+    shop = pl.DataFrame(
+        {"name": ["Ingrid Vasquez", "Ingrid Vasquez", "Tom Okoye"], "phone": ["555 0101"] * 2 + ["555 7342"]}
+    )
+    assert samewise.link(shop, shop[1:]).clusters["entity_id"].n_unique() == 2
+    assert samewise.link(shop, shop[1:], config=Settings(duplicate_free=("a",))).clusters["entity_id"].n_unique() == 3
+
+
+def test_the_stored_model_is_versioned_data_without_any_value(tmp_path):
+    task = generate(900_400, rows=300, domain="people")
+    run(task, out=tmp_path / "run")
+    model = json.loads((tmp_path / "run" / "model.json").read_text())
+    assert model["format"] == 1
+    assert all(len(learnt["fields"]) == len(model["fields"]) > 0 for learnt in model["rounds"])

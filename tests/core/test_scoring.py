@@ -1,0 +1,75 @@
+import numpy as np
+
+from samewise.compare.fields import LEVEL
+from samewise.levels import Level
+from samewise.scoring.match_rate import shift_to_rate
+from samewise.scoring.mixture import Mixture
+from samewise.scoring.network import shipped_prior
+from samewise.scoring.rounds import Reach
+from samewise.scoring.statistics import sigmoid
+from samewise.scoring.triage import Triage
+from training.cases import prepare
+from training.worlds import generate
+
+
+def simulated(rng, count, agreement):
+    return np.where(rng.random((count, len(agreement))) < agreement, Level.EQUAL, Level.DIFFERENT).astype(np.uint8)
+
+
+def test_em_tells_matches_from_relatives_who_share_half_the_fields():
+    rng = np.random.default_rng(0)
+    classes = [(1000, [0.95] * 6), (2000, [0.95] * 3 + [0.01] * 3), (7000, [0.05] * 6)]
+    levels = np.vstack([simulated(rng, *spec) for spec in classes])
+    similarity = (levels == Level.EQUAL).mean(axis=1)
+    mixture = Mixture.fit(levels, sigmoid(12 * (similarity - 0.55)), similarity, steps=20, anchored=False)
+    assert np.allclose(np.exp(mixture.log_shares[:, Level.EQUAL, 0]), 0.95, atol=0.03)
+    assert ((mixture.log_odds(levels) > 0) == (np.arange(10_000) < 1000)).mean() > 0.99
+
+
+def test_the_compiled_network_computes_the_plain_matrix_products():
+    scoring = prepare(generate(1, rows=300)).scoring
+    statistics, pairs = scoring.learn(), scoring.pairs(Reach.ALL)
+    inputs, fields = scoring.inputs(statistics, Reach.ALL, pairs)(slice(None))
+    network = shipped_prior().networks[1]
+    adapted, amounts = network.adapt(statistics), fields / 255
+    amounts[:, :, LEVEL] = 1
+    weights = adapted.field_weights[np.arange(fields.shape[1]), fields[:, :, LEVEL]]
+    x = np.hstack([np.einsum("pfk,pfke->pe", amounts, weights), inputs / 255])
+    first = np.maximum(x @ network.pair_in.T + adapted.bias, 0)
+    second = np.maximum(first @ network.hidden[:, :-1].T + network.hidden[:, -1], 0)
+    assert np.allclose(adapted(inputs, fields), second @ network.out[0, :-1] + network.out[0, -1], atol=1e-3)
+
+
+def triage_of(grades, belief):
+    agreement = (grades == Level.EQUAL).mean(axis=1)
+    return Triage.fit(grades, agreement, belief, agreement), agreement
+
+
+def test_triage_settles_most_pairs_when_a_glance_tells_them_apart_and_errs_seldom():
+    rng = np.random.default_rng(0)
+    grades, match = (
+        np.vstack([simulated(rng, 5000, [0.9] * 8), simulated(rng, 20_000, [0.1] * 8)]),
+        np.arange(25_000) < 5000,
+    )
+    triage, agreement = triage_of(grades, match.astype(float))
+    verdict = triage(grades, agreement)
+    assert (verdict != 0).mean() > 0.9
+    assert (verdict[match] == -1).sum() + (verdict[~match] == 1).sum() <= 10
+
+
+def test_triage_settles_nothing_when_a_glance_tells_nothing():
+    rng = np.random.default_rng(0)
+    grades = simulated(rng, 20_000, [0.5] * 4)
+    triage, agreement = triage_of(grades, (rng.random(20_000) < 0.3).astype(float))
+    assert not triage(grades, agreement).any()
+
+
+def test_a_sample_without_matches_does_not_dismiss_a_pair_that_agrees_in_everything():
+    triage, _ = triage_of(simulated(np.random.default_rng(0), 20_000, [0.4] * 6), np.zeros(20_000))
+    assert triage(np.full((1, 6), Level.EQUAL, np.uint8), np.ones(1)) == [0]
+
+
+def test_a_given_match_rate_moves_all_log_odds_alike():
+    log_odds, a = np.linspace(-9, -1, 50, dtype=np.float32), np.arange(50)
+    shifted = shift_to_rate(log_odds, a, a + 50, np.ones(200), 0.25)
+    assert np.allclose(shifted - log_odds, 5, atol=0.01)  # half of the 100 paired records, by symmetry
