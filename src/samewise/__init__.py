@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from samewise.api import dedupe, evaluate, link
+    from samewise.api import columns, dedupe, evaluate, link
     from samewise.errors import SamewiseError
     from samewise.result import Result
     from samewise.settings import Field, Settings
 
-__all__ = ["Field", "Result", "SamewiseError", "Settings", "dedupe", "evaluate", "link"]
+__all__ = ["Field", "Result", "SamewiseError", "Settings", "columns", "dedupe", "evaluate", "link"]
 
 # No subpackage may share one of these names: importing it would take the name's place.
 _HOMES = {
@@ -20,6 +20,7 @@ _HOMES = {
     "Result": "result",
     "SamewiseError": "errors",
     "Settings": "settings",
+    "columns": "api",
     "dedupe": "api",
     "evaluate": "api",
     "link": "api",

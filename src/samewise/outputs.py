@@ -1,4 +1,4 @@
-"""The results that a run can write. The command line lists them without loading the writer."""
+"""The results that a run can write, and their formats. The command line lists them without loading the writer."""
 
 from enum import StrEnum
 
@@ -10,3 +10,9 @@ class Output(StrEnum):
     RESOLVED = "resolved"
     CONFIG = "config"
     MODEL = "model"
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    PARQUET = "parquet"
+    XLSX = "xlsx"

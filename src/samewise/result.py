@@ -3,16 +3,16 @@
 import os
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from pathlib import Path
 
 import polars as pl
 
+from samewise.errors import SamewiseError
 from samewise.outputs import Output
 from samewise.read import Input
 from samewise.resolution import Resolution
 from samewise.settings import Settings
 from samewise.summary import describe, where_next
-from samewise.write.run import chosen_outputs, write_run
+from samewise.write.run import Destination, destination, write_results
 from samewise.write.tables import clusters_table, pairs_table
 
 
@@ -40,11 +40,25 @@ class Result:
         """The choices that the run made, which `config=` takes back."""
         return self._resolution.settings
 
-    def write(self, folder: str | os.PathLike[str], *, only: str | Collection[str] = Output.ALL) -> None:
-        """Write the run folder, whole or not at all. `only` picks results by name, as `--write` does."""
-        path, outputs = Path(folder).expanduser(), chosen_outputs(only)
-        notes = write_run(path, self._inputs, self._resolution, outputs, command=self._command)
-        self._written = where_next(path, outputs, notes)
+    def write(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        only: str | Collection[str] = Output.ALL,
+        format: str | None = None,
+        to: str | None = None,
+        replace: bool = False,
+    ) -> None:
+        """Write the run folder, the clusters as a database table, or both: whole or not at all.
+
+        `only` picks results by name, as `write` does in `dedupe`. The other keywords are the same as there.
+        """
+        if folder is None and to is None:
+            raise SamewiseError("write needs a folder, or the URL of a database table as to=.")
+        self._deliver(destination(folder, only, format, to, replace))
+
+    def _deliver(self, where: Destination) -> None:
+        self._written = where_next(where, write_results(where, self._inputs, self._resolution, command=self._command))
 
     def __repr__(self) -> str:
         return "\n".join([*describe(self._inputs, self._resolution), *self._written])

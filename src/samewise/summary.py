@@ -1,8 +1,7 @@
 """The few lines that close a run."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from samewise.read import Input
 from samewise.resolution import Resolution
 from samewise.settings import Field
 from samewise.wording import counted, printable
-from samewise.write.run import FILES
+from samewise.write.run import Destination
 
 MOST_NAMES = 20
 PURPOSES = {
@@ -46,18 +45,20 @@ def describe(inputs: Sequence[Input], resolution: Resolution) -> list[str]:
         ("Used", listing(map(_field_label, resolution.settings.fields or ()), limit=MOST_NAMES) or "no column"),
         *(("Ignored", f"{listing(columns, limit=MOST_NAMES)} ({reason})") for reason, columns in by_reason.items()),
         *(("Fillers", f"{listing(values)} in {name}") for name, values in resolution.placeholders.items() if values),
-        *(("Note", f"{source.path or source.name}: {note}") for source in inputs for note in source.sheet.notes),
+        *(("Note", f"{source.label}: {note}") for source in inputs for note in source.sheet.notes),
     ]
     return [*map(printable, lines), "", *_aligned(rows)]
 
 
-def where_next(folder: Path, outputs: Collection[Output], notes: Iterable[str]) -> list[str]:
+def where_next(where: Destination, notes: Iterable[str]) -> list[str]:
     """What was written, most useful first."""
     rows = [
-        (str(folder / (FILES[output][0] if output in FILES else output)), purpose)
+        (str(where.folder / where.file(output)), purpose)
         for output, purpose in PURPOSES.items()
-        if output in outputs
+        if where.folder and output in where.outputs
     ]
+    if where.table:
+        notes = [f"the clusters were written to {where.table}", *notes]
     return ["", *_aligned(rows), *(printable(f"Note: {note}") for note in notes)]
 
 
@@ -66,5 +67,5 @@ def _field_label(field: Field) -> str:
 
 
 def _aligned(rows: Sequence[tuple[str, str]]) -> list[str]:
-    width = max(len(label) for label, _ in rows)
+    width = max((len(label) for label, _ in rows), default=0)
     return [printable(f"{label:<{width}}  {text}") for label, text in rows]

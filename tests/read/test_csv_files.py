@@ -161,10 +161,10 @@ def test_a_file_that_holds_no_table_is_refused_by_name(read, content, name, caus
         read(content, name)
 
 
-def test_a_missing_file_or_a_folder_is_refused(tmp_path):
+def test_a_missing_file_or_an_empty_folder_is_refused(tmp_path):
     with pytest.raises(SamewiseError, match="does not exist"):
         read_sheet(tmp_path / "none.csv", "")
-    with pytest.raises(SamewiseError, match="is a folder"):
+    with pytest.raises(SamewiseError, match="holds no table"):
         read_sheet(tmp_path, "")
 
 

@@ -80,7 +80,7 @@ def test_sources_get_distinct_names(tables, names):
         ([timedelta(days=1)], ["P1D"]),
         ([True], ["true"]),
         ([b"\xff"], ["ff"]),
-        ([[1.0, 2.5], [], None, [3.0]], ["1, 2.5", "", "", "3"]),
+        ([[1.0, 2.5], [], None, [3.0]], ["1, 2.5", "", None, "3"]),
         ([{"no": 4.0, "street": "Mill Lane"}], ["4 Mill Lane"]),
         ([None], [None]),
     ],

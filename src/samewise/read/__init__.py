@@ -1,4 +1,4 @@
-"""Turn files and in-memory tables into sources."""
+"""Turn files, databases and in-memory tables into sources."""
 
 from samewise.read.ids import ROW_NUMBER
 from samewise.read.inputs import Input, Tables, name_inputs, read_sources

@@ -5,96 +5,69 @@ goes row by row through the standard library, which is several times slower and 
 """
 
 import csv
-import gzip
 import io
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from mmap import ACCESS_READ, mmap
-from pathlib import Path
-from typing import BinaryIO
+from mmap import mmap
 
 import numpy as np
 import polars as pl
 
 from samewise.errors import SamewiseError
-from samewise.read.csv_layout import Layout, find_layout, used_width
+from samewise.read.content import BYTE_ORDER_MARK, Content
+from samewise.read.csv_layout import SEPARATORS, Layout, find_layout
+from samewise.read.header import SAMPLE_ROWS, title_note, used_width
+from samewise.read.limits import LONGEST_CSV_LINE, MIB, check_shape
 from samewise.read.sheet import CsvStyle, ReadOptions, Sheet, sheet_of
 from samewise.wording import counted
 
-SAMPLE_LINES = 200
 BATCH_ROWS = 5_000
-BYTE_ORDER_MARK = "\ufeff".encode()
-ENCODING_ADVICE = (
-    "If it is text in another encoding, name that with --encoding: cp1252 and utf-16 are usual on Windows. "
-    "Give the option once for each file if they differ."
-)
 
 
-def read_csv(path: Path, options: ReadOptions) -> Sheet:
-    if not path.is_file() or not path.stat().st_size:  # neither a pipe nor an empty file can be mapped
-        return _parse(path.read_bytes(), path, options)
-    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
-        return _parse(data, path, options)
-
-
-def read_gzipped_csv(path: Path, options: ReadOptions) -> Sheet:
-    try:
-        data = gzip.decompress(path.read_bytes())
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise SamewiseError(f"{path} is cut off or is not a gzip file ({error}). Fetch or export it again.") from error
-    return _parse(data, path, options)
-
-
-def _parse(data: bytes | mmap, path: Path, options: ReadOptions) -> Sheet:
-    if options.encoding:
-        data = _decode(data, path, options.encoding).encode()
-    if data.find(b"\0") >= 0:
-        raise SamewiseError(
-            f"{path} holds zero bytes, so it is binary or is not {options.encoding or 'UTF-8'} text. {ENCODING_ADVICE}"
-        )
+def read_csv(content: Content, options: ReadOptions) -> Sheet:
+    content, label = content.as_utf8(options.encoding), content.label
     try:
         with _long_cells():
-            sample = _lines(data, path, SAMPLE_LINES)
-            layout = find_layout(sample)
-            if layout is None:
-                raise SamewiseError(f"{path} is empty. It needs at least a header row with the names of its columns.")
-            table = _read_regular(data, path, layout, sample)
+            sample = _lines(content, SAMPLE_ROWS)
+            layout = _layout(sample, label)
+            table = _read_regular(content, layout, sample)
             if table is None:
-                table = _read_by_row(_lines(data, path), layout, path)
+                table = _read_by_row(_lines(content), layout, label)
     except UnicodeDecodeError:
-        _decode(data, path, "UTF-8")  # the error from a stream does not say where in the file it is
+        content.text()  # the error from a stream does not say where in the file it is
         raise
 
     headers, columns = list(layout.headers), table.get_columns()
     while not headers[-1].strip() and not columns[-1].str.strip_chars().str.len_bytes().sum():
         del headers[-1], columns[-1]  # a trailing separator
     # Excel takes a file without the mark for the local code page, so a converted file gains one.
-    style = CsvStyle(layout.separator, data[:3] == BYTE_ORDER_MARK or options.encoding is not None)
-    notes = [f"line {layout.header_start + 1} was read as the header, and what is above it as a title"]
-    return sheet_of(headers, columns, style, notes if layout.has_title else ())
+    style = CsvStyle(layout.separator, content.data[:3] == BYTE_ORDER_MARK or options.encoding is not None)
+    notes = [title_note(f"line {layout.header_start + 1}")] if layout.has_title else []
+    return sheet_of(headers, columns, style, notes)
 
 
-def _decode(data: bytes | mmap, path: Path, encoding: str) -> str:
-    try:
-        return str(data, encoding)
-    except LookupError as error:
-        raise SamewiseError(f'"{encoding}" is not a text encoding. Try --encoding utf-8, utf-16 or cp1252.') from error
-    except UnicodeDecodeError as error:
-        line = len(re.findall("\r\n?|\n", data[: error.start].decode(encoding, "replace"))) + 1
-        raise SamewiseError(f"{path}, line {line}: this is not {encoding} text. {ENCODING_ADVICE}") from error
+def _layout(sample: list[str], label: str) -> Layout:
+    first = re.sub('"[^"]*"', "", sample[0]).rstrip("".join(SEPARATORS) + "\r\n") if sample else ""
+    check_shape(label, columns=max(map(first.count, SEPARATORS)) + 1)  # far sooner than from the layout
+    if (layout := find_layout(sample)) is None:
+        raise SamewiseError(f"{label} is empty. It needs at least a header row with the names of its columns.")
+    check_shape(label, columns=used_width(layout.headers))
+    return layout
 
 
-def _lines(data: bytes | mmap, path: Path, count: int | None = None) -> list[str]:
-    with io.TextIOWrapper(_stream(data, path), encoding="utf-8-sig", newline="") as text:
-        return list(islice(text, count))
-
-
-def _stream(data: bytes | mmap, path: Path) -> BinaryIO:
-    """The same bytes as a file, without a copy."""
-    return path.open("rb") if isinstance(data, mmap) else io.BytesIO(data)
+def _lines(content: Content, count: int | None = None) -> list[str]:
+    lines: list[str] = []
+    with io.TextIOWrapper(content.stream(), encoding="utf-8-sig", newline="") as text:
+        while len(lines) != count and (line := text.readline(LONGEST_CSV_LINE + 1)):
+            if len(line) > LONGEST_CSV_LINE:
+                raise SamewiseError(
+                    f"{content.label}, line {len(lines) + 1}: this line is longer than {LONGEST_CSV_LINE // MIB} MiB, "
+                    "which is the limit. Check that the file is a table, and shorten its longest cells."
+                )
+            lines.append(line)
+    return lines
 
 
 @contextmanager
@@ -107,13 +80,14 @@ def _long_cells() -> Iterator[None]:
         csv.field_size_limit(before)
 
 
-def _read_regular(data: bytes | mmap, path: Path, layout: Layout, sample: list[str]) -> pl.DataFrame | None:
+def _read_regular(content: Content, layout: Layout, sample: list[str]) -> pl.DataFrame | None:
     """The table, if every row has exactly the header's cells."""
     if layout.spaced_quotes:
         return None
+    data = content.data
     line_end = "\r" if sample[layout.body_start - 1].endswith("\r") else "\n"
     try:
-        with _stream(data, path) as file:
+        with content.stream() as file:
             table = pl.read_csv(
                 file, separator=layout.separator, eol_char=line_end, skip_lines=layout.header_start, infer_schema=False
             )
@@ -142,16 +116,16 @@ def _count(data: bytes | mmap, character: str) -> int:
     return sum(int(np.count_nonzero(codes[at : at + piece] == ord(character))) for at in range(0, len(codes), piece))
 
 
-def _read_by_row(lines: list[str], layout: Layout, path: Path) -> pl.DataFrame:
+def _read_by_row(lines: list[str], layout: Layout, label: str) -> pl.DataFrame:
     schema = {str(number): pl.String for number in range(len(layout.headers))}
-    rows = _rows(lines, layout, path)
+    rows = _rows(lines, layout, label)
     batches = [pl.DataFrame(schema=schema)]
     while batch := list(islice(rows, BATCH_ROWS)):
         batches.append(pl.DataFrame(list(zip(*batch, strict=True)), schema=schema, orient="col"))
     return pl.concat(batches).select(pl.all().replace("", None))
 
 
-def _rows(lines: list[str], layout: Layout, path: Path) -> Iterator[list[str]]:
+def _rows(lines: list[str], layout: Layout, label: str) -> Iterator[list[str]]:
     """The rows below the header, each as wide as it is. Blank lines are not rows."""
     width, named = len(layout.headers), used_width(layout.headers)
     lines = [*lines[layout.header_start :], "\n"]  # so that a quote left open on the last line spans lines too
@@ -161,7 +135,7 @@ def _rows(lines: list[str], layout: Layout, path: Path) -> Iterator[list[str]]:
         start, end = end, reader.line_num
         if end - start > 1 and not _quotes_close(lines[start:end], layout):
             raise SamewiseError(
-                f"{path}, line {layout.header_start + start + 1}: a quoted cell in this row never closes. "
+                f"{label}, line {layout.header_start + start + 1}: a quoted cell in this row never closes. "
                 'If the file is cut off, export it again. Otherwise quote the whole cell and double each " inside it.'
             )
         if start == 0 or (len(cells) <= 1 and not lines[start].strip()):
@@ -177,7 +151,7 @@ def _rows(lines: list[str], layout: Layout, path: Path) -> Iterator[list[str]]:
                 else "If the file is cut off, export it again. Otherwise complete the row or remove it."
             )
             raise SamewiseError(
-                f"{path}, line {layout.header_start + start + 1}: this row has {counted(len(cells), 'cell')}, "
+                f"{label}, line {layout.header_start + start + 1}: this row has {counted(len(cells), 'cell')}, "
                 f"but the header has {named}. {advice}"
             )
 

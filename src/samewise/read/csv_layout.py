@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from samewise.read.header import header_position, used_width
+
 SEPARATORS = (",", ";", "\t", "|")
-MOST_TITLE_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,10 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
     return max(split, key=lambda reading: (reading[0], -reading[1].header_start, len(reading[1].headers)))[1]
 
 
-def used_width(cells: Sequence[str]) -> int:
-    """The number of cells up to the last that holds something."""
-    width = len(cells)
-    while width and not cells[width - 1].strip():
-        width -= 1
-    return width
-
-
 def _reading(lines: Sequence[str], separator: str) -> tuple[float, Layout] | None:
-    spaced_quotes = any(re.match(' +"', cell) for cells in csv.reader(lines, delimiter=separator) for cell in cells)
+    spaced_quotes = any(' "' in line for line in lines) and any(
+        re.match(' +"', cell) for cells in csv.reader(lines, delimiter=separator) for cell in cells
+    )
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced_quotes)
     rows, start = [], 0
     for cells in reader:
@@ -70,15 +65,8 @@ def _reading(lines: Sequence[str], separator: str) -> tuple[float, Layout] | Non
 
 
 def _header_position(rows: Sequence[_Row]) -> int:
-    """Skip rows only if they look like a title and the next like a header: a wrong guess would lose a record."""
-    widths = sorted(used_width(row.cells) for row in rows)
-    usual = widths[len(widths) // 2]
-    for position, row in enumerate(rows[:MOST_TITLE_ROWS]):
-        width = used_width(row.cells)
-        if width <= 1 < usual or width <= usual / 3:
-            continue
-        named = all(any(map(str.isalpha, cell)) and "@" not in cell for cell in row.cells if cell.strip())
-        # "name", then "Smith, John": a column of values with punctuation, not a title above a header.
-        punctuation = row.start == 1 and len(rows[0].cells) == 1 and width == 2 and row.cells[1].startswith(" ")
-        return position if named and not punctuation else 0
-    return 0
+    position = header_position([row.cells for row in rows])
+    start, _, cells = rows[position]
+    # "name", then "Smith, John": a column of values with punctuation, not a title above a header.
+    punctuation = start == 1 and len(rows[0].cells) == 1 and used_width(cells) == 2 and cells[1].startswith(" ")
+    return 0 if punctuation else position

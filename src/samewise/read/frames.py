@@ -1,4 +1,4 @@
-"""Read a pandas, Polars or Arrow table without changing it, and without importing a library that the caller has not."""
+"""Read a table in memory without changing it, and without importing a library that the caller has not."""
 
 import sys
 from typing import Any
@@ -13,6 +13,10 @@ from samewise.read.text import objects_as_text
 def read_frame(frame: Any, label: str) -> Sheet:
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
+    if _is(frame, "duckdb", "DuckDBPyRelation"):
+        from samewise.databases.duckdb import read_relation
+
+        return sheet_of(*read_relation(frame))
     if _is(frame, "pandas", "DataFrame"):
         return _from_pandas(frame)
     if _is(frame, "pyarrow", "Table"):  # column by column, because Polars refuses repeated names
@@ -21,7 +25,7 @@ def read_frame(frame: Any, label: str) -> Sheet:
         if not hasattr(frame, "__arrow_c_stream__"):
             raise SamewiseError(
                 f"Cannot read {label}, which is of type {type(frame).__name__}. "
-                "Pass a path, or a pandas, Polars or Arrow table."
+                "Pass a path, or a pandas, Polars, Arrow or DuckDB table."
             )
         frame = pl.DataFrame(frame)
     columns = [objects_as_text(column) if column.dtype == pl.Object else column for column in frame.get_columns()]

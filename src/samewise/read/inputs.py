@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import TypeAlias
 
@@ -12,9 +11,10 @@ import polars as pl
 from samewise.errors import SamewiseError
 from samewise.naming import distinct
 from samewise.read.ids import check_ids, id_column, row_numbers
-from samewise.read.origins import Origin, path_of, read_sheet, stem_of
+from samewise.read.limits import check_cells, check_shape
+from samewise.read.origins import Origin, label_of, name_of, path_of, read_sheet
 from samewise.read.sheet import Sheet
-from samewise.read.text import as_text
+from samewise.read.text import as_text, flattened
 from samewise.source import Source
 from samewise.wording import counted
 
@@ -26,12 +26,13 @@ class Input(Source):
     """A source, with what it takes to write it back and to tell the user how it was read."""
 
     sheet: Sheet
-    path: Path | None
+    label: str
+    """What messages call it."""
     id_column: str | None
 
 
 def name_inputs(tables: Sequence[Tables]) -> dict[str, Origin]:
-    """The inputs in order, by source name: a mapping's key, a file's stem, or a letter for a table's position.
+    """The inputs in order, by source name: a mapping's key, a file's stem, a table's name, or a letter for a position.
 
     Files with one stem take their folder's name as well. Names differ in more than case, as they name files too.
     """
@@ -41,26 +42,28 @@ def name_inputs(tables: Sequence[Tables]) -> dict[str, Origin]:
             given += [(str(name), origin) for name, origin in item.items()]
         else:
             given += [(None, origin) for origin in (item if isinstance(item, list | tuple) else [item])]
-    paths = [path_of(origin) for _, origin in given]
-    folders = Counter(stem for stem, _ in {(stem_of(path).casefold(), path.parent) for path in paths if path})
+    stems = [(name_of(origin) or "", path_of(origin)) for _, origin in given]
+    folders = Counter(stem for stem, _ in {(stem.casefold(), path.parent) for stem, path in stems if path})
     names = []
-    for position, ((name, _), path) in enumerate(zip(given, paths, strict=True)):
-        if not name and path:
-            name = stem_of(path)
-            if folders[name.casefold()] > 1:
-                name = f"{path.absolute().parent.resolve().name}_{name}"
+    for position, ((name, _), (stem, path)) in enumerate(zip(given, stems, strict=True)):
+        if not name:
+            shared = path and folders[stem.casefold()] > 1
+            name = f"{path.absolute().parent.resolve().name}_{stem}" if path and shared else stem
         names.append(name or ascii_lowercase[position % len(ascii_lowercase)])
     return {name: origin for name, (_, origin) in zip(distinct(names, key=str.casefold), given, strict=True)}
 
 
 def read_sources(
-    origins: Mapping[str, Origin], *, id: str | Sequence[str] | None = None, encoding: str | Sequence[str] | None = None
+    origins: Mapping[str, Origin],
+    *,
+    id: str | Sequence[str] | None = None,
+    encoding: str | Sequence[str] | None = None,
+    sheet: str | Sequence[str] | None = None,
 ) -> list[Input]:
-    """Read inputs by source name. `id` and `encoding` are each one value for all of them, or one for each."""
-    ids, encodings = _for_each(id, len(origins), "--id"), _for_each(encoding, len(origins), "--encoding")
-    return [
-        _read(name, origin, *choices) for (name, origin), *choices in zip(origins.items(), ids, encodings, strict=True)
-    ]
+    """Read inputs by source name. Each option is one value for all of them, or one for each."""
+    options = {"--id": id, "--encoding": encoding, "--sheet": sheet}
+    choices = [_for_each(given, len(origins), option) for option, given in options.items()]
+    return [_read(name, origin, *own) for (name, origin), *own in zip(origins.items(), *choices, strict=True)]
 
 
 def _for_each(given: str | Sequence[str] | None, count: int, option: str) -> Sequence[str | None]:
@@ -74,10 +77,9 @@ def _for_each(given: str | Sequence[str] | None, count: int, option: str) -> Seq
     return values
 
 
-def _read(name: str, origin: Origin, wanted_id: str | None, encoding: str | None) -> Input:
-    path = path_of(origin)
-    label = str(path or f'table "{name}"')
-    sheet = read_sheet(origin, label, encoding=encoding)
+def _read(name: str, origin: Origin, wanted_id: str | None, encoding: str | None, wanted_sheet: str | None) -> Input:
+    label = label_of(origin, f'table "{name}"')
+    sheet = read_sheet(origin, label, encoding=encoding or None, sheet=wanted_sheet or None)
     column = id_column(sheet.table, wanted_id, label)
     if column is None:
         ids = row_numbers(sheet.table.height)
@@ -86,9 +88,18 @@ def _read(name: str, origin: Origin, wanted_id: str | None, encoding: str | None
         if ids.has_nulls() or ids.eq("").any():
             sheet, ids = _without_empty_rows(sheet, ids)
         check_ids(ids, column, label)
-    others = [as_text(other) for other in sheet.table if other.name != column]
-    values = pl.DataFrame(others or None, height=len(ids))
-    return Input(name, sheet.table, ids.alias("id"), values, sheet, path, column)
+    check_cells(label, ids)
+    return Input(name, sheet.table, ids.alias("id"), _values(sheet.table, column, label), sheet, label, column)
+
+
+def _values(table: pl.DataFrame, id_column: str | None, label: str) -> pl.DataFrame:
+    parts = [part for column in table if column.name != id_column for part in flattened(column)]
+    check_shape(label, columns=len(parts))
+    names = distinct([part.name for part in parts])
+    texts = [as_text(part).alias(name) for name, part in zip(names, parts, strict=True)]
+    for text in texts:
+        check_cells(label, text)
+    return pl.DataFrame(texts or None, height=table.height)
 
 
 def _without_empty_rows(sheet: Sheet, ids: pl.Series) -> tuple[Sheet, pl.Series]:
@@ -96,4 +107,4 @@ def _without_empty_rows(sheet: Sheet, ids: pl.Series) -> tuple[Sheet, pl.Series]
     filled = pl.DataFrame([as_text(column).str.strip_chars().fill_null("") != "" for column in sheet.table])
     keep = filled.select(pl.any_horizontal(pl.all())).to_series()
     note = f"{counted(len(keep) - int(keep.sum()), 'empty row')} passed over"
-    return replace(sheet, table=sheet.table.filter(keep), notes=(*sheet.notes, note)), ids.filter(keep)
+    return sheet.keeping(keep, note), ids.filter(keep)

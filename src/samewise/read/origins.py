@@ -1,59 +1,62 @@
-"""Choose the reader for a path or a table. A file format is one module and its lines in `READERS`."""
+"""Read a table from wherever it is: files, a database or memory."""
 
 import os
-from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from samewise.errors import SamewiseError
-from samewise.read.csv_file import read_csv, read_gzipped_csv
+from samewise.databases.url import database_of
+from samewise.errors import SamewiseError, listing
+from samewise.read.files import read_files
+from samewise.read.folders import find_files, stem_of
 from samewise.read.frames import read_frame
-from samewise.read.parquet_file import read_parquet
+from samewise.read.limits import check_shape
 from samewise.read.sheet import ReadOptions, Sheet
 
 Origin: TypeAlias = Any
-"""A path, or a pandas, Polars or Arrow table. Naming those types would mean importing them."""
-
-READERS: dict[str, Callable[[Path, ReadOptions], Sheet]] = {
-    **dict.fromkeys([".csv", ".tsv", ".tab", ".psv", ".txt"], read_csv),
-    **dict.fromkeys([".csv.gz", ".tsv.gz", ".txt.gz"], read_gzipped_csv),
-    **dict.fromkeys([".parquet", ".pq"], read_parquet),
-}
+"""A path, a database URL, or a pandas, Polars, Arrow or DuckDB table. Naming those types would mean importing them."""
 
 
 def path_of(origin: Origin) -> Path | None:
-    return Path(origin).expanduser() if isinstance(origin, str | os.PathLike) else None
+    """None for a database or a table in memory."""
+    is_path = isinstance(origin, str | os.PathLike) and not database_of(origin)
+    return Path(origin).expanduser() if is_path else None
 
 
-def stem_of(path: Path) -> str:
-    return path.name[: len(path.name) - len(_ending(path))] or path.name
+def name_of(origin: Origin) -> str | None:
+    """None for a table in memory."""
+    if database := database_of(origin):
+        return database.name
+    return stem_of(path) if (path := path_of(origin)) else None
 
 
-def read_sheet(origin: Origin, label: str, *, encoding: str | None = None) -> Sheet:
+def label_of(origin: Origin, otherwise: str) -> str:
+    """What messages call it. This never holds a password."""
+    return str(database_of(origin) or path_of(origin) or otherwise)
+
+
+def read_sheet(origin: Origin, label: str, *, encoding: str | None = None, sheet: str | None = None) -> Sheet:
     """`label` names an in-memory table in messages."""
-    path = path_of(origin)
-    sheet = read_frame(origin, label) if path is None else _read_file(path, ReadOptions(encoding))
-    if not sheet.headers:
-        raise SamewiseError(f"There are no columns in {path or label}. Pass a table with at least one.")
-    return sheet
+    label = label_of(origin, label)
+    if database := database_of(origin):
+        from samewise.read.database import read_database
+
+        found = read_database(database)
+    elif path := path_of(origin):
+        found = _read_path(path, ReadOptions(encoding, sheet))
+    else:
+        found = read_frame(origin, label)
+    if not found.headers:
+        raise SamewiseError(f"There are no columns in {label}. Pass a table with at least one.")
+    check_shape(label, rows=found.table.height, columns=found.table.width)
+    return found
 
 
-def _ending(path: Path) -> str:
-    return next((ending for ending in READERS if path.name.lower().endswith(ending)), path.suffix)
-
-
-def _read_file(path: Path, options: ReadOptions) -> Sheet:
+def _read_path(path: Path, options: ReadOptions) -> Sheet:
     try:
-        if not path.exists():
-            raise SamewiseError(f"{path} does not exist. Check the name, and that you are in the right folder.")
-        if path.is_dir():
-            raise SamewiseError(f"{path} is a folder. Name the files in it.")
-        reader = READERS.get(_ending(path) or ".csv")  # a pipe has no ending
-        if reader is None:
-            raise SamewiseError(
-                f"{path} is not of a type that samewise reads. Save it as CSV or Parquet, "
-                f"with one of these endings: {', '.join(READERS)}."
-            )
-        return reader(path, options)
+        files, others = find_files(path)
     except OSError as error:
         raise SamewiseError(f"Cannot read {path}: {error.strerror or error}.") from error
+    sheet = read_files(files, options, str(path))
+    notes = [f"passed over: {listing(other.relative_to(path) for other in others)}"] if others else []
+    return replace(sheet, notes=(*sheet.notes, *notes))

@@ -1,7 +1,8 @@
 """What every reader is given, and what it returns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import polars as pl
 
@@ -13,6 +14,9 @@ class ReadOptions:
     """How to read one input. A reader takes what applies to its format."""
 
     encoding: str | None = None
+    sheet: str | None = None
+    ending: str = ""
+    """Of the file's name, for formats that share a reader."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,16 @@ class Sheet:
     style: CsvStyle | None = None
     notes: tuple[str, ...] = ()
     """What the reader passed over, for the user to check."""
+    files: tuple[Path, ...] = ()
+    """Those that it was read from."""
+    typed: Callable[[], pl.DataFrame] | None = None
+    """For a workbook, whose table is text: reads the table again, with its numbers and dates."""
+
+    def keeping(self, rows: pl.Series, note: str) -> "Sheet":
+        """Only the rows that are marked true."""
+        whole = self.typed
+        typed = (lambda: whole().filter(rows)) if whole else None
+        return replace(self, table=self.table.filter(rows), typed=typed, notes=(*self.notes, note))
 
 
 def sheet_of(

@@ -1,6 +1,7 @@
 """Spell typed values as a CSV file would, so that a table gives the same clusters however it was saved."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime, time
 
 import polars as pl
@@ -13,6 +14,10 @@ def as_text(column: pl.Series) -> pl.Series:
     dtype = column.dtype
     if dtype == pl.String:
         return column
+    if isinstance(dtype, pl.BaseExtension):
+        return as_text(column.ext.storage())
+    if dtype == pl.Map:
+        return as_text(column.map.entries())
     if dtype.is_float():
         column = column.fill_nan(None)
         whole = (column == column.floor()) & (column.abs() < LARGEST_WHOLE)
@@ -25,6 +30,8 @@ def as_text(column: pl.Series) -> pl.Series:
     if dtype == pl.Binary:
         return column.bin.encode("hex")
     if dtype == pl.Struct:
+        if not column.struct.fields:
+            return pl.repeat(None, len(column), dtype=pl.String, eager=True).alias(column.name)
         parts = pl.DataFrame([as_text(part) for part in column.struct.unnest()])
         return parts.select(pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)).to_series().alias(column.name)
     if dtype == pl.Array:
@@ -32,10 +39,25 @@ def as_text(column: pl.Series) -> pl.Series:
     if dtype == pl.List:
         items = pl.DataFrame({"item": column}).with_row_index().explode("item", empty_as_null=True, keep_nulls=True)
         items = items.with_columns(as_text(items["item"]))
-        return (
-            items.group_by("index", maintain_order=True).agg(pl.col("item").str.join(", "))["item"].alias(column.name)
-        )
+        joined = items.group_by("index", maintain_order=True).agg(pl.col("item").str.join(", "))["item"]
+        return joined.set(column.is_null(), None).alias(column.name)
     return column.cast(pl.String)
+
+
+def flattened(column: pl.Series) -> Iterator[pl.Series]:
+    """The column, or the members of its structs under names such as `address.city`."""
+    if column.dtype != pl.Struct:
+        yield column
+        return
+    for member in column.struct.unnest():
+        yield from flattened(member.alias(f"{column.name}.{member.name}"))
+
+
+def objects_as_column(values: list[object]) -> pl.Series:
+    """Python values under their type if they all have one, and otherwise as text."""
+    with suppress(TypeError):  # most columns are text, and this spares them a look at each type
+        return pl.Series(values, dtype=pl.String)
+    return pl.Series(values) if len(set(map(type, values)) - {type(None)}) == 1 else objects_as_text(values)
 
 
 def objects_as_text(values: Iterable[object]) -> pl.Series:
@@ -46,7 +68,7 @@ def objects_as_text(values: Iterable[object]) -> pl.Series:
 def _spell(value: object) -> str | None:
     if value is None or isinstance(value, str):
         return value
-    if isinstance(value, float | datetime | bool):
+    if isinstance(value, float | datetime | bool | bytes):
         text: str | None = as_text(pl.Series([value])).item()
         return text
     return str(value)

@@ -1,4 +1,4 @@
-"""Write each input back with its entity ids: a CSV file as CSV, and anything typed as Parquet."""
+"""Write each input back with its entity ids."""
 
 import re
 from collections.abc import Sequence
@@ -7,48 +7,63 @@ from pathlib import Path
 import polars as pl
 
 from samewise.naming import distinct
-from samewise.read import Input
+from samewise.outputs import Format
+from samewise.read import Input, as_text
+from samewise.read.sheet import CsvStyle
 from samewise.wording import counted
 from samewise.write.formulas import defuse
+from samewise.write.workbook import write_workbook
 
 
-def resolved_names(inputs: Sequence[Input]) -> list[str]:
+def resolved_format(source: Input, format: Format | None) -> Format:
+    """Unless one is asked for, a CSV file or a workbook keeps its format, and anything else becomes Parquet."""
+    return format or (Format.CSV if source.sheet.style else Format.XLSX if source.sheet.typed else Format.PARQUET)
+
+
+def resolved_names(inputs: Sequence[Input], format: Format | None) -> list[str]:
     """Within the run folder. A caller may name a source anything, so the name is made safe for a file."""
     stems = distinct([re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", source.name) for source in inputs], key=str.casefold)
-    return [f"resolved/{stem}{_ending(source)}" for stem, source in zip(stems, inputs, strict=True)]
+    return [f"resolved/{stem}.{_ending(source, format)}" for stem, source in zip(stems, inputs, strict=True)]
 
 
-def _ending(source: Input) -> str:
-    if source.sheet.style is None:
-        return ".parquet"
-    return ".tsv" if source.sheet.style.separator == "\t" else ".csv"
+def _ending(source: Input, format: Format | None) -> str:
+    chosen = resolved_format(source, format)
+    return "tsv" if chosen == Format.CSV and source.sheet.style and source.sheet.style.separator == "\t" else chosen
 
 
-def write_resolved(source: Input, entity: pl.Series, path: Path) -> list[str]:
+def write_resolved(source: Input, entity: pl.Series, path: Path, format: Format | None) -> list[str]:
     """Returns what the user should know about the copy."""
-    added = distinct([*source.table.columns, "entity_id"])[-1]
+    added = distinct([*source.table.columns, "entity_id"], key=str.casefold)[-1]
     notes = [] if added == "entity_id" else [f'the input has a column "entity_id", so the new one is "{added}"']
-    style = source.sheet.style
-    if style is None:
-        table = source.table.hstack([entity.alias(added)])
-        table.columns = distinct([*source.sheet.headers, added])
+    headers, format = [*source.sheet.headers, added], resolved_format(source, format)
+    table = source.sheet.typed() if source.sheet.typed and format != Format.CSV else source.table
+    table = table.hstack([entity.alias(added)])
+    if format == Format.PARQUET:
+        table.columns = distinct(headers)
         table.write_parquet(path)
-        return notes
+    elif format == Format.XLSX:
+        write_workbook(table, path, headers)
+    elif formulas := _write_csv(table, headers, path, source.sheet.style or CsvStyle(",", False), source.id_column):
+        notes.append(
+            f"an apostrophe was put before {counted(formulas, 'cell')} that a spreadsheet would run as a formula"
+        )
+    return notes
 
-    headers, formulas = defuse(pl.Series([*source.sheet.headers, added]))
+
+def _write_csv(table: pl.DataFrame, names: list[str], path: Path, style: CsvStyle, id_column: str | None) -> int:
+    """Returns the number of formulas."""
+    headers, formulas = defuse(pl.Series(names))
     columns = []
-    for column in source.table:
-        if column.name != source.id_column:
-            column, count = defuse(column)
-            formulas += count
+    for column in table:
+        if not column.dtype.is_integer():
+            column = as_text(column)
+            if column.name != id_column:
+                column, count = defuse(column)
+                formulas += count
         columns.append(column)
     with path.open("wb") as file:
         # Written as a row, because the user's headers may be blank or repeated.
         header = headers.replace("", None).to_frame().transpose()
         header.write_csv(file, include_header=False, separator=style.separator, include_bom=style.byte_order_mark)
-        pl.DataFrame([*columns, entity.alias(added)]).write_csv(file, include_header=False, separator=style.separator)
-    if formulas:
-        notes.append(
-            f"an apostrophe was put before {counted(formulas, 'cell')} that a spreadsheet would run as a formula"
-        )
-    return notes
+        pl.DataFrame(columns).write_csv(file, include_header=False, separator=style.separator)
+    return formulas

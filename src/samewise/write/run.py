@@ -1,82 +1,149 @@
 """What goes in a run folder."""
 
+import os
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 from samewise.config import config_text
-from samewise.errors import unknown
-from samewise.outputs import Output
+from samewise.databases import Database, database_of
+from samewise.errors import SamewiseError, unknown
+from samewise.outputs import Format, Output
 from samewise.read import ROW_NUMBER, Input
 from samewise.resolution import Resolution
+from samewise.write.database import check_table, target_table, write_table
 from samewise.write.folder import check_folder, replacing
-from samewise.write.manifest import write_manifest
-from samewise.write.resolved import resolved_names, write_resolved
+from samewise.write.manifest import run_files, write_manifest
+from samewise.write.resolved import resolved_format, resolved_names, write_resolved
 from samewise.write.tables import clusters_table, pairs_table
+from samewise.write.workbook import check_rows, check_texts, write_workbook
 
-
-def _clusters(inputs: Sequence[Input], resolution: Resolution, path: Path) -> None:
-    clusters_table(inputs, resolution).write_csv(path)
-
-
-def _pairs(inputs: Sequence[Input], resolution: Resolution, path: Path) -> None:
-    pairs_table(inputs, resolution).write_csv(path)
-
-
-def _config(inputs: Sequence[Input], resolution: Resolution, path: Path) -> None:
-    ids = {source.name: source.id_column or ROW_NUMBER for source in inputs}
-    path.write_text(config_text(resolution, ids), encoding="utf-8")
-
-
-def _model(inputs: Sequence[Input], resolution: Resolution, path: Path) -> None:
-    path.write_text(resolution.model.to_json(), encoding="utf-8")
-
-
-FILES: dict[Output, tuple[str, Callable[[Sequence[Input], Resolution, Path], None]]] = {
-    Output.CLUSTERS: ("clusters.csv", _clusters),
-    Output.PAIRS: ("pairs.csv", _pairs),
-    Output.CONFIG: ("config.toml", _config),
-    Output.MODEL: ("model.json", _model),
+CONFIG = "config.toml"
+_TABLES = {Output.CLUSTERS: clusters_table, Output.PAIRS: pairs_table}
+_WRITERS: dict[Format, Callable[[pl.DataFrame, Path], object]] = {
+    Format.CSV: pl.DataFrame.write_csv,
+    Format.PARQUET: pl.DataFrame.write_parquet,
+    Format.XLSX: write_workbook,
 }
 
 
-def chosen_outputs(write: str | Collection[str]) -> set[Output]:
+@dataclass(frozen=True)
+class Destination:
+    """Where the results go: a run folder, a database table for the clusters, both or neither."""
+
+    folder: Path | None
+    outputs: frozenset[Output]
+    format: Format | None
+    table: Database | None
+    replace: bool
+    """Whether the table may take the place of an earlier result."""
+
+    def file(self, output: Output) -> str:
+        """Within the folder."""
+        if output in _TABLES:
+            return f"{output}.{self.format or Format.CSV}"
+        return {Output.CONFIG: CONFIG, Output.MODEL: "model.json"}.get(output, output)
+
+
+def destination(
+    out: str | os.PathLike[str] | None, write: str | Collection[str], format: str | None, to: str | None, replace: bool
+) -> Destination:
+    """Check the options that say where and what to write."""
     names = [write] if isinstance(write, str) else list(write)
     for name in names:
         if name not in list(Output):
             raise unknown("result", name, Output)
-    return set(Output) if Output.ALL in names or not names else set(map(Output, names))
+    outputs = set(Output if Output.ALL in names or not names else map(Output, names)) - {Output.ALL}
+    if format is not None:
+        format = {"excel": Format.XLSX}.get(format.lower(), format.lower())
+        if format not in list(Format):
+            raise unknown("format", format, Format)
+    if database_of(out):
+        raise SamewiseError("A run is a folder. To put the clusters in a database as well, give its URL to --to.")
+    if replace and to is None:
+        raise SamewiseError("--replace is about the table of --to. An earlier run folder is replaced without it.")
+    return Destination(
+        None if out is None else Path(out).expanduser(),
+        frozenset(outputs),
+        None if format is None else Format(format),
+        None if to is None else target_table(to),
+        replace,
+    )
 
 
-def check_run(folder: Path, inputs: Sequence[Input], outputs: Collection[Output]) -> None:
+def clusters_file(folder: Path) -> Path | None:
+    """The clusters of the run in a folder, in whichever format. None if the folder is not a run."""
+    if (files := run_files(folder)) is None:
+        return None
+    names = [f"{Output.CLUSTERS}.{format}" for format in Format]
+    return folder / next((name for name in names if name in files), names[0])
+
+
+def check_destination(where: Destination, inputs: Sequence[Input]) -> None:
     """Raise now, before the slow work, the refusal that writing would end in."""
-    check_folder(folder, _file_names(inputs, outputs), _paths(inputs))
+    if where.folder:
+        check_folder(where.folder, _file_names(where, inputs), _paths(inputs))
+        _check_workbooks(where, inputs)
+    if where.table:
+        check_table(where.table, replace=where.replace)
 
 
-def write_run(
-    folder: Path, inputs: Sequence[Input], resolution: Resolution, outputs: Collection[Output], *, command: str
-) -> list[str]:
+def write_results(where: Destination, inputs: Sequence[Input], resolution: Resolution, *, command: str) -> list[str]:
     """Returns what the user should know about the files."""
-    files, notes = _file_names(inputs, outputs), []
-    with replacing(folder, files, _paths(inputs)) as draft:
-        for output, (name, write) in FILES.items():
-            if output in outputs:
-                write(inputs, resolution, draft / name)
-        if Output.RESOLVED in outputs:
-            entity, start = pl.Series(resolution.entity).cast(pl.Int64), 0
-            for source, name in zip(inputs, resolved_names(inputs), strict=True):
-                own = entity.slice(start, len(source.ids))
-                notes += [f"{name}: {note}" for note in write_resolved(source, own, draft / name)]
-                start += len(own)
+
+    def write_to_database() -> None:
+        if where.table:
+            write_table(where.table, clusters_table(inputs, resolution), replace=where.replace)
+
+    if where.folder is None:
+        write_to_database()
+        return []
+    _check_workbooks(where, inputs)
+    files = _file_names(where, inputs)
+    with replacing(where.folder, files, _paths(inputs)) as draft:
+        notes = _write_files(where, draft, inputs, resolution)
         write_manifest(draft, files, command=command, records={source.name: len(source.ids) for source in inputs})
+        write_to_database()  # last, and before the run takes its place, so that a refusal changes neither
     return notes
 
 
-def _file_names(inputs: Sequence[Input], outputs: Collection[Output]) -> list[str]:
-    names = [name for output, (name, _) in FILES.items() if output in outputs]
-    return names + (resolved_names(inputs) if Output.RESOLVED in outputs else [])
+def _write_files(where: Destination, draft: Path, inputs: Sequence[Input], resolution: Resolution) -> list[str]:
+    notes = []
+    for output, table in _TABLES.items():
+        if output in where.outputs:
+            _WRITERS[where.format or Format.CSV](table(inputs, resolution), draft / where.file(output))
+    if Output.CONFIG in where.outputs:
+        ids = {source.name: source.id_column or ROW_NUMBER for source in inputs}
+        (draft / CONFIG).write_text(config_text(resolution, ids), encoding="utf-8")
+    if Output.MODEL in where.outputs:
+        (draft / where.file(Output.MODEL)).write_text(resolution.model.to_json(), encoding="utf-8")
+    if Output.RESOLVED in where.outputs:
+        entity, start = pl.Series(resolution.entity).cast(pl.Int64), 0
+        for source, name in zip(inputs, resolved_names(inputs, where.format), strict=True):
+            own = entity.slice(start, len(source.ids))
+            notes += [f"{name}: {note}" for note in write_resolved(source, own, draft / name, where.format)]
+            start += len(own)
+    return notes
+
+
+def _check_workbooks(where: Destination, inputs: Sequence[Input]) -> None:
+    if where.format == Format.XLSX and where.outputs & _TABLES.keys():
+        if Output.CLUSTERS in where.outputs:
+            check_rows(sum(len(source.ids) for source in inputs))
+        for source in inputs:
+            check_texts(source.ids.to_frame(), source.name)
+    for source in inputs:
+        if Output.RESOLVED in where.outputs and resolved_format(source, where.format) == Format.XLSX:
+            check_rows(len(source.ids))
+            check_texts(source.table, source.name)
+
+
+def _file_names(where: Destination, inputs: Sequence[Input]) -> list[str]:
+    names = [where.file(output) for output in Output if output in where.outputs - {Output.RESOLVED}]
+    return names + (resolved_names(inputs, where.format) if Output.RESOLVED in where.outputs else [])
 
 
 def _paths(inputs: Sequence[Input]) -> list[Path]:
-    return [source.path for source in inputs if source.path]
+    return [path for source in inputs for path in source.sheet.files]

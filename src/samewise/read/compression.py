@@ -1,0 +1,58 @@
+"""Unpack compressed files, up to the limit on their growth."""
+
+import io
+import lzma
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+from samewise.errors import SamewiseError
+from samewise.read.content import Content
+from samewise.read.limits import MIB, check_growth
+
+_MODULES = {
+    ".gz": "gzip",
+    ".bz2": "bz2",
+    ".xz": "lzma",
+    ".zst": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
+}
+
+
+def unpack(content: Content, ending: str) -> Content:
+    codec = import_module(_MODULES[ending])
+    faults = EOFError, OSError, zlib.error, lzma.LZMAError, getattr(codec, "ZstdError", OSError)
+    unpacked = io.BytesIO()
+    try:
+        with content.stream() as packed, codec.open(packed) as file:
+            while piece := file.read(MIB):
+                unpacked.write(piece)
+                check_growth(content.label, packed=packed.tell(), unpacked=unpacked.tell())
+    except faults as error:
+        raise _damaged(content, ending, error) from error
+    return Content(unpacked.getvalue(), content.label)
+
+
+@contextmanager
+def open_zip(content: Content, ending: str = ".zip") -> Iterator[zipfile.ZipFile]:
+    """The archive, which gives no more of a member than the size that was checked here."""
+    try:
+        with content.stream() as file, zipfile.ZipFile(file) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+            check_growth(content.label, packed=len(content.data), unpacked=size)
+            yield archive
+    except (zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError) as error:
+        raise _damaged(content, ending, error) from error
+
+
+def member_content(archive: zipfile.ZipFile, name: str, label: str) -> Content:
+    try:
+        return Content(archive.read(name), f"{name} in {label}")
+    except RuntimeError as error:  # also NotImplementedError, for a method such as Deflate64
+        raise SamewiseError(f"Cannot unpack {label}: {error}. Unpack it with another program first.") from error
+
+
+def _damaged(content: Content, ending: str, error: Exception) -> SamewiseError:
+    return SamewiseError(f"{content.label} is cut off or is not a {ending} file ({error}). Fetch or export it again.")

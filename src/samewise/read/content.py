@@ -1,0 +1,60 @@
+"""The bytes of a file, and the same bytes as UTF-8."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from mmap import ACCESS_READ, mmap
+from pathlib import Path
+from typing import BinaryIO
+
+from samewise.errors import SamewiseError
+
+BYTE_ORDER_MARK = "\ufeff".encode()
+ENCODING_ADVICE = (
+    "If it is text in another encoding, name that with --encoding: cp1252 and utf-16 are usual on Windows. "
+    "Give the option once for each file if they differ."
+)
+
+
+@dataclass(frozen=True)
+class Content:
+    data: bytes | mmap
+    label: str
+    """Names the file in messages."""
+    path: Path | None = None
+    """A file that holds exactly these bytes, which a library can read without a copy."""
+
+    def stream(self) -> BinaryIO:
+        return self.path.open("rb") if self.path else io.BytesIO(self.data)
+
+    def text(self, encoding: str = "UTF-8") -> str:
+        try:
+            return str(self.data, encoding)
+        except LookupError as error:
+            raise SamewiseError(
+                f'"{encoding}" is not a text encoding. Try --encoding utf-8, utf-16 or cp1252.'
+            ) from error
+        except UnicodeDecodeError as error:
+            line = len(re.findall("\r\n?|\n", self.data[: error.start].decode(encoding, "replace"))) + 1
+            raise SamewiseError(f"{self.label}, line {line}: this is not {encoding} text. {ENCODING_ADVICE}") from error
+
+    def as_utf8(self, encoding: str | None) -> "Content":
+        """With no encoding named, the bytes are taken as they are, and their reader finds any that are not UTF-8."""
+        content = Content(self.text(encoding).encode(), self.label) if encoding else self
+        if content.data.find(b"\0") >= 0:
+            raise SamewiseError(
+                f"{self.label} holds zero bytes, so it is binary or is not {encoding or 'UTF-8'} text. "
+                f"{ENCODING_ADVICE}"
+            )
+        return content
+
+
+@contextmanager
+def file_content(path: Path) -> Iterator[Content]:
+    if not path.is_file() or not path.stat().st_size:  # neither a pipe nor an empty file can be mapped
+        yield Content(path.read_bytes(), str(path))
+        return
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as data:
+        yield Content(data, str(path), path)
