@@ -1,6 +1,7 @@
 """Bring a task to the point where scoring starts, with the answer for each candidate."""
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -27,7 +28,20 @@ class Case:
     scoring: Scoring
     entity: NDArray[np.int64]
     """For each input row."""
-    labels: NDArray[np.bool_]
+
+    @property
+    def labels(self) -> NDArray[np.bool_]:
+        """Whether each pair is a match. Equal rows are one record but may be two entities, so two of them are asked."""
+        records = self.scoring.records
+        first, other = self.entity[records.row], self.entity[records.row]
+        rest = np.ones(len(self.entity), bool)
+        rest[records.row] = False
+        other[records.of_row[rest]] = self.entity[rest]
+        return first[self.scoring.a] == other[self.scoring.b]
+
+    def fresh(self) -> "Case":
+        """A copy that can be scored without changing this one."""
+        return replace(self, scoring=copy(self.scoring))
 
 
 def sources_of(task: Task) -> list[Source]:
@@ -41,12 +55,4 @@ def prepare(task: Task, effort: Effort | None = None) -> Case:
     scoring = gather_evidence(
         sources, profile(sources, Settings()), across=task.link, workers=Workers(1), effort=effort, triage=False
     )
-    records = scoring.records
-    entity = np.concatenate(list(task.entities.values()))
-    # Equal rows are one record, and may be different entities: a record is labelled by one of its rows.
-    first, last = entity[records.row], np.empty(len(records), np.int64)
-    others = np.setdiff1d(np.arange(len(entity)), records.row)
-    last[:] = first
-    last[records.of_row[others]] = entity[others]
-    labels = first[scoring.a] == last[scoring.b]
-    return Case(task.name, scoring, entity, labels)
+    return Case(task.name, scoring, np.concatenate(list(task.entities.values())))

@@ -19,8 +19,12 @@ STEPS = {Reach.SAMPLE: 2000, Reach.ALL: 4000, Reach.DOUBTFUL: 2500}
 _TASKS, _PAIRS = 32, 40
 """A batch is this many pairs from each of this many tasks."""
 _KEPT = 4000
-_NOISE = 0.04
-"""Added to a table's statistics, so that the network cannot tell the training tasks apart by them."""
+MEMBERS = 3
+"""Networks agree on data like their training data and differ elsewhere, so the mean of several generalises better."""
+_WIDTHS = 48, 24
+_NOISE, _BLIND_PAIR, _BLIND_TABLE = 0.05, 0.12, 0.2
+"""A table's statistics are blurred, and these shares of the inputs are hidden, so that no network can tell the training
+tasks apart by them or lean on a single cue."""
 
 
 @dataclass(frozen=True)
@@ -68,10 +72,10 @@ class Model(nn.Module):
         self.table_mean = torch.tensor(np.mean([some.statistics.table for some in examples], axis=0))
         self.field_in = nn.Linear(examples[0].statistics.fields.shape[2], 48)
         self.field_out = nn.Linear(48, FIELD_BYTES * EMBEDDING)
-        self.table_in = nn.Linear(len(self.table_mean), 64)
-        self.pair_in = nn.Linear(EMBEDDING + len(self.pair_mean), 64, bias=False)
-        self.hidden = nn.Linear(64, 32)
-        self.out = nn.Linear(32, 1)
+        self.table_in = nn.Linear(len(self.table_mean), _WIDTHS[0])
+        self.pair_in = nn.Linear(EMBEDDING + len(self.pair_mean), _WIDTHS[0], bias=False)
+        self.hidden = nn.Linear(*_WIDTHS)
+        self.out = nn.Linear(_WIDTHS[1], 1)
         with torch.no_grad():
             self.field_out.weight *= 0.3
             self.field_out.bias *= 0
@@ -94,19 +98,27 @@ class Model(nn.Module):
         )
         amounts = found / np.float32(255)
         amounts[:, LEVEL] = 1
-        each = weights.view(-1, FIELD_BYTES * EMBEDDING).index_select(
-            0, torch.from_numpy(field * LEVELS + found[:, LEVEL])
+        rows_of_weights = (field * LEVELS + found[:, LEVEL])[:, None] * FIELD_BYTES + np.arange(FIELD_BYTES)
+        sizes = np.repeat(widths * FIELD_BYTES, _PAIRS)
+        embedding = functional.embedding_bag(
+            torch.from_numpy(rows_of_weights.ravel()),
+            weights.view(-1, EMBEDDING),
+            torch.from_numpy(sizes.cumsum() - sizes),
+            mode="sum",
+            per_sample_weights=torch.from_numpy(amounts.ravel()),
         )
-        each = (each.view(-1, FIELD_BYTES, EMBEDDING) * torch.from_numpy(amounts)[:, :, None]).sum(dim=1)
-        pair = torch.from_numpy(np.repeat(np.arange(len(batch) * _PAIRS), np.repeat(widths, _PAIRS)))
-        embedding = torch.zeros(len(batch) * _PAIRS, EMBEDDING).index_add(0, pair, each)
         inputs = (
             torch.from_numpy(np.concatenate([some.inputs[row] for some, row in zip(batch, rows, strict=True)])) / 255
         )
-        table = self.table_in(noisy(np.stack([some.statistics.table for some in batch])) - self.table_mean)
-        first = self.pair_in(torch.cat([embedding, 2 * (inputs - self.pair_mean)], dim=1)) + table.repeat_interleave(
-            _PAIRS, dim=0
+        table = self.table_in(
+            functional.dropout(
+                noisy(np.stack([some.statistics.table for some in batch])) - self.table_mean, _BLIND_TABLE
+            )
         )
+        seen = functional.dropout(torch.ones(len(batch), inputs.shape[1]), _BLIND_PAIR).repeat_interleave(_PAIRS, dim=0)
+        first = self.pair_in(
+            torch.cat([embedding, 2 * seen * (inputs - self.pair_mean)], dim=1)
+        ) + table.repeat_interleave(_PAIRS, dim=0)
         return 3 * self.out(self.hidden(first.relu()).relu())[:, 0]
 
     @torch.no_grad()
@@ -149,17 +161,17 @@ def _fit(examples: Sequence[Examples], steps: int, rng: np.random.Generator) -> 
     return model.export()
 
 
-def learn(cases: Sequence[Case], seed: int = 0) -> list[Network]:
-    """A network for each round. The cases are left as they were."""
+def learn(cases: Sequence[Case], seed: int = 0) -> list[list[Network]]:
+    """A committee for each round. The cases are left as they were."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     rng, prior = np.random.default_rng(seed), []
-    starts = [case.scoring.log_odds.copy() for case in cases]
+    cases = [case.fresh() for case in cases]
     for reach in ROUNDS:
         learnt = [(case, case.scoring.learn()) for case in cases if len(case.scoring.pairs(reach))]
-        prior.append(_fit([_draw(case, statistics, reach, rng) for case, statistics in learnt], STEPS[reach], rng))
+        examples = [_draw(case, statistics, reach, rng) for case, statistics in learnt]
+        prior.append([_fit(examples, STEPS[reach], rng) for _ in range(MEMBERS)])
         for case, statistics in learnt:
             case.scoring.advance(statistics, reach, prior[-1])
-    for case, start in zip(cases, starts, strict=True):
-        case.scoring.log_odds = start
     return prior

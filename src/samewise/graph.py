@@ -7,6 +7,13 @@ import numpy as np
 from samewise.compiled import Array, kernel
 
 
+def likeliest_first(probability: Array, least: float) -> Array:
+    """The numbers of the pairs with at least this probability, from the highest down."""
+    likely = np.flatnonzero(probability >= least)
+    # Floats that are not negative sort as their bits do.
+    return np.sort(probability[likely].view(np.int32).astype(np.int64) << 32 | likely)[::-1] & 0xFFFFFFFF
+
+
 @kernel
 def _fill(a: Array, b: Array, pairs: Array, next_free: Array, neighbour: Array, pair_of: Array) -> None:
     for pair in pairs:
@@ -25,8 +32,10 @@ class Graph:
 
     @classmethod
     def of(cls, records: int, a: Array, b: Array, keep: Array) -> "Graph":
-        """The graph of the pairs where `keep` holds, without loops. Sorted pairs give sorted neighbours."""
+        """The graph of the pairs where `keep` holds, without loops. Each record's neighbours are in order."""
         pairs = np.flatnonzero(keep & (a != b))
+        # The pairs come as a few sorted runs, which a stable sort merges quickly.
+        pairs = pairs[np.argsort(a[pairs].astype(np.int64) << 32 | b[pairs], kind="stable")]
         degrees = np.bincount(a[pairs], minlength=records) + np.bincount(b[pairs], minlength=records)
         starts = np.concatenate([[0], np.cumsum(degrees)])
         neighbour, pair = np.empty((2, starts[-1]), np.int32)

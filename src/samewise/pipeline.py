@@ -71,7 +71,7 @@ def resolve(
     scoring = gather_evidence(sources, found, across=across, workers=Workers(threads), progress=report)
 
     report("Learning the model")
-    rounds = scoring.play(prior.networks)
+    rounds = scoring.play(prior.committees)
     model = Model(prior.digest, tuple(field.name for field in found.fields), scoring.sample.free_mixture, tuple(rounds))
     records, a, b, log_odds = scoring.records, scoring.a, scoring.b, scoring.log_odds
     del scoring

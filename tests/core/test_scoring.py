@@ -30,7 +30,7 @@ def test_the_compiled_network_computes_the_plain_matrix_products():
     scoring = prepare(generate(1, rows=300)).scoring
     statistics, pairs = scoring.learn(), scoring.pairs(Reach.ALL)
     inputs, fields = scoring.inputs(statistics, Reach.ALL, pairs)(slice(None))
-    network = shipped_prior().networks[1]
+    network = shipped_prior().committees[1][0]
     adapted, amounts = network.adapt(statistics), fields / 255
     amounts[:, :, LEVEL] = 1
     weights = adapted.field_weights[np.arange(fields.shape[1]), fields[:, :, LEVEL]]

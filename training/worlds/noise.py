@@ -11,7 +11,7 @@ from training.worlds.world import Column, Kind, Row
 
 def draw_dirt(dice: Dice) -> float:
     """Draw the share of a copy's values that are mistyped."""
-    low, high = dice.weighted({(0.003, 0.04): 2.2, (0.04, 0.2): 4.5, (0.2, 0.55): 3.3})
+    low, high = dice.weighted({(0.003, 0.04): 2.2, (0.04, 0.2): 4.5, (0.2, 0.55): 3.3, (0.5, 0.8): 0.8})
     return dice.log_uniform(low, high)
 
 
@@ -24,11 +24,13 @@ class Noise:
         # A narrow table has nothing to make up for a lost value.
         redundancy = min(1.0, max(0, len(columns) - 2) / 5)
         replaced = min(0.15, dice.rate(0.65, 0.05, 0.6) * dirt) * redundancy
-        lost = dice.rate(0.7, 0.05, 0.7) * dirt * redundancy
+        lost = dice.rate(0.7, 0.05, 1.0) * dirt * redundancy
         self._thresholds = []
         for column in columns:
             weight = dice.log_uniform(0.4, 1.8)
             replace = min(0.15, replaced * weight * (0.3 if column.core and column.kind is Kind.TEXT else 1))
+            if len(columns) > 3 and not (column.core and column.kind is Kind.TEXT) and dice.chance(dirt / 2):
+                replace = dice.uniform(0.1, 0.3)  # one column that this source often gets wrong
             lose = lost * (0.4 if column.core else weight)
             mistype = dirt * weight * {Kind.CATEGORY: 0.1, Kind.CODE: 0.6}.get(column.kind, 1)
             self._thresholds.append((replace, replace + lose, replace + lose + mistype))
@@ -40,6 +42,8 @@ class Noise:
         self._swappable = [
             at for at in range(len(columns) - 1) if {columns[at].kind, columns[at + 1].kind} <= {Kind.NAME, Kind.TEXT}
         ]
+        self._scraped = dice.rate(0.3, 0.1, 0.8) * dirt
+        self._texts = [at for at, column in enumerate(columns) if column.kind is Kind.TEXT]
         self._missplit = dice.rate(0.2, 0.02, 0.3) * dirt
 
     def damage(self, row: Row) -> Row:
@@ -54,6 +58,9 @@ class Noise:
                 continue
             for _ in range(dice.geometric(self._again) + len(row[at]) // 80):
                 row[at] = dice.pick(self._errors[at])(row[at], dice).strip() or row[at]
+        for at in self._texts:
+            if row[at].count(" ") > 2 and dice.chance(self._scraped * severity):
+                row[at] = self._miscut(row[at].split(), self._stranger(dice.pick(self._texts)).split())
         if self._swappable and dice.chance(self._swapped * severity):
             at = dice.skewed(self._swappable)
             row[at], row[at + 1] = row[at + 1], row[at]
@@ -62,6 +69,14 @@ class Noise:
             row[at], _, last_word = row[at].rpartition(" ")
             row[at + 1] = join(last_word, row[at + 1])
         return row
+
+    def _miscut(self, words: list[str], others: list[str]) -> str:
+        """Cut a text out of a page badly: lose one end of it, or take in words from round it."""
+        dice = self._dice
+        keep, extra = dice.between(len(words) // 2, len(words)), others[: dice.between(0, 4)]
+        return " ".join(
+            dice.pick((words[:keep], words[:keep], words[-keep:], words + extra, extra + words, words[:keep] + extra))
+        )
 
     def _mix(self, weights: dict[Error, float]) -> list[Error]:
         """List errors in the proportions in which this source makes them."""

@@ -38,6 +38,7 @@ class Scribe:
         self._noises = [self._draw_noise(source, dirt) for source in range(plan.sources)]
         self._clean_originals = dice.chance(0.45)
         self._copied = dice.uniform(0.6, 1) if self._one_system else dice.rate(0.6, 0.1, 0.9)
+        self._drifts = dice.chance(0.35)  # copies are made from any earlier copy, so errors pile up
         self._changed = dice.rate(0.75, 0.02, 0.3)
 
     def records(self) -> list[Record]:
@@ -56,7 +57,7 @@ class Scribe:
         for number in sources:
             source, earlier = self._sources[number], written.setdefault(0 if self._one_system else number, [])
             if earlier and dice.chance(self._copied):
-                clean = dice.skewed(earlier)
+                clean = dice.pick(earlier) if self._drifts else dice.skewed(earlier)
             else:
                 changes = bool(records) and dice.chance(self._changed / len(versions))
                 if changes:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from samewise.compiled import Array, kernel
-from samewise.graph import Graph
+from samewise.graph import Graph, likeliest_first
 
 _UNSEEN = 0.15
 """What a pair that was never compared counts for, as a non-match, beside one that was."""
@@ -73,9 +73,7 @@ def average_linkage(
     """
     records = len(source)
     graph = Graph.of(records, a, b, np.ones(len(a), bool))
-    likely = np.flatnonzero(probability >= threshold)
-    # Floats that are not negative sort as their bits do.
-    order = np.sort(probability[likely].view(np.int32).astype(np.int64) << 32 | likely)[::-1] & 0xFFFFFFFF
+    order = likeliest_first(probability, threshold)
     tracked = np.flatnonzero((twice > 0) | across)
     counts = np.ascontiguousarray(source[:, None] == tracked, np.int32)
     cluster, following = np.arange(records, dtype=np.int32), np.arange(records, dtype=np.int32)

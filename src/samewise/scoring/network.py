@@ -6,9 +6,11 @@ a table. The other part combines those with the measures of a pair, and runs for
 
 import hashlib
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +24,7 @@ _TILE = 128
 
 @dataclass(frozen=True)
 class Network:
-    """The weights of one round, each as outputs by inputs. A layer's last column is its bias."""
+    """The weights of one network, each as outputs by inputs. A layer's last column is its bias."""
 
     field_in: Array
     field_out: Array
@@ -139,20 +141,31 @@ class Adapted:
 
 @dataclass(frozen=True)
 class Prior:
-    """A network for each round, and a digest that names them in stored models."""
+    """A committee of networks for each round, and a digest that names them in stored models."""
 
-    networks: tuple[Network, ...]
+    committees: tuple[tuple[Network, ...], ...]
     digest: str
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Prior":
-        """From an `.npz` file whose arrays are named `ROUND.LAYER`."""
+        """From an `.npz` file whose arrays are named `ROUND.LAYER`, with the committee's members on the first axis."""
         arrays, layers = np.load(io.BytesIO(content)), [layer.name for layer in fields(Network)]
-        networks = (
-            Network(*(arrays[f"{number}.{layer}"].astype(np.float32) for layer in layers))
+        committees = (
+            tuple(map(Network, *(arrays[f"{number}.{layer}"].astype(np.float32) for layer in layers)))
             for number in range(len(arrays) // len(layers))
         )
-        return cls(tuple(networks), hashlib.sha256(content).hexdigest()[:16])
+        return cls(tuple(committees), hashlib.sha256(content).hexdigest()[:16])
+
+
+def to_bytes(committees: Sequence[Sequence[Network]]) -> bytes:
+    """The file that `Prior.from_bytes` reads."""
+    arrays: dict[str, Any] = {
+        f"{number}.{layer.name}": np.array([getattr(network, layer.name) for network in committee], np.float16)
+        for number, committee in enumerate(committees)
+        for layer in fields(Network)
+    }
+    np.savez(buffer := io.BytesIO(), **arrays)
+    return buffer.getvalue()
 
 
 @cache

@@ -11,6 +11,7 @@ from enum import Enum
 import numpy as np
 
 from samewise.candidates import Candidates
+from samewise.candidates.closure import implied_pairs
 from samewise.compare import Comparison
 from samewise.compare.fields import LEVEL
 from samewise.compare.glance import glance
@@ -57,6 +58,10 @@ def _unit(log_odds: Array, span: float) -> Array:
     return unit
 
 
+def _inserted(array: Array, at: int, more: Array) -> Array:
+    return np.concatenate([array[:at], more, array[at:]])
+
+
 class Scoring:
     """Pairs `a` and `b`, and the current log odds that each is a match.
 
@@ -67,7 +72,7 @@ class Scoring:
         self, comparison: Comparison, candidates: Candidates, *, across: bool, workers: Workers, triage: bool = True
     ) -> None:
         """Compare the candidates. With `triage`, a large table's wait until its sample has been scored."""
-        self.records, self._comparison, self._workers = comparison.records, comparison, workers
+        self.records, self.comparison, self.across, self._workers = comparison.records, comparison, across, workers
         self.a, self.b, records = candidates.a, candidates.b, len(self.records)
         self.sampled, stride = choose_sample(candidates, records)
         self._waiting: tuple[Candidates, Array] | None = None
@@ -88,12 +93,12 @@ class Scoring:
             strict=candidates.strict,
         )
         # A strict search leaves out most rivals, so there the early rounds do without them.
-        self._rivals = None
-        if not candidates.strict:
-            graph = neighbourhoods(records, self.a, self.b, similarity, np.ones(len(self.a), bool))
-            self._rivals = context(
-                graph, self.a, self.b, np.arange(len(self.a)), similarity, sigmoid(self.log_odds), workers
-            )
+        self._rivals = None if candidates.strict else self._rivals_of(np.arange(len(self.a)))
+
+    def _rivals_of(self, pairs: Array) -> Array:
+        similarity = self.evidence.similarity()
+        graph = neighbourhoods(len(self.records), self.a, self.b, similarity, np.ones(len(self.a), bool))
+        return context(graph, self.a, self.b, pairs, similarity, sigmoid(first_guess(similarity)), self._workers)
 
     def _sample_belief(self) -> Array:
         return sigmoid(self.log_odds[self.sampled])
@@ -152,12 +157,28 @@ class Scoring:
 
         return of
 
-    def _score(self, statistics: Statistics, reach: Reach, network: Network, pairs: Array) -> Array:
-        adapted, inputs = network.adapt(statistics), self.inputs(statistics, reach, pairs)
-        return np.concatenate(self._workers.batches(lambda part: adapted(*inputs(part)), len(pairs), _BATCH))
+    def _score(self, statistics: Statistics, reach: Reach, committee: Sequence[Network], pairs: Array) -> Array:
+        members, inputs = [network.adapt(statistics) for network in committee], self.inputs(statistics, reach, pairs)
 
-    def _admit(self, candidates: Candidates, sampled: Array, statistics: Statistics, network: Network) -> None:
-        """Glance at the pairs that waited: drop the hopeless, accept the plain, and compare and score the rest."""
+        def vote(part: slice) -> Array:
+            found = inputs(part)
+            votes: Array = np.mean([member(*found) for member in members], axis=0)
+            return votes
+
+        return np.concatenate(self._workers.batches(vote, len(pairs), _BATCH))
+
+    def _add(self, a: Array, b: Array, statistics: Statistics, committee: Sequence[Network]) -> None:
+        """Compare and score more pairs. They go before those that were settled at a glance."""
+        at = len(self.evidence.fields)
+        pairs = at + np.arange(len(a))
+        self.evidence += self.comparison(a, b)
+        self.a, self.b = _inserted(self.a, at, a), _inserted(self.b, at, b)
+        if self._rivals is not None:
+            self._rivals = np.concatenate([self._rivals, self._rivals_of(pairs)])
+        self.log_odds = _inserted(self.log_odds, at, self._score(statistics, Reach.ALL, committee, pairs))
+
+    def _triage(self, candidates: Candidates, sampled: Array) -> tuple[Array, Array]:
+        """Glance at the pairs that waited: drop the hopeless, accept the plain, and return the rest."""
         cells, row = self.records.cells, self.records.row
 
         def look(some: slice | Array) -> tuple[Array, Array]:
@@ -167,25 +188,27 @@ class Scoring:
         verdict = np.concatenate(self._workers.batches(lambda part: triage(*look(part)), len(candidates), 4 * _BATCH))
         verdict[sampled] = -1
         doubtful, plain = np.flatnonzero(verdict == 0), np.flatnonzero(verdict == 1)
-        self.evidence += self._comparison(candidates.a[doubtful], candidates.b[doubtful])
-        kept = np.concatenate([sampled, doubtful, plain])
-        self.a, self.b = candidates.a[kept], candidates.b[kept]
-        scored = self._score(statistics, Reach.ALL, network, len(sampled) + np.arange(len(doubtful)))
-        self.log_odds = np.concatenate([self.log_odds, scored, np.full(len(plain), _SETTLED + 0.5, np.float32)])
+        self.a, self.b = np.append(self.a, candidates.a[plain]), np.append(self.b, candidates.b[plain])
+        self.log_odds = np.append(self.log_odds, np.full(len(plain), _SETTLED + 0.5, np.float32))
+        return candidates.a[doubtful], candidates.b[doubtful]
 
-    def advance(self, statistics: Statistics, reach: Reach, network: Network) -> None:
+    def advance(self, statistics: Statistics, reach: Reach, committee: Sequence[Network]) -> None:
         """Play one round. A late round adds a correction to the log odds; an early one replaces them."""
-        pairs = self.pairs(reach)
-        result = self._score(statistics, reach, network, pairs)
+        pairs, self.log_odds = self.pairs(reach), self.log_odds.copy()
+        result = self._score(statistics, reach, committee, pairs)
         self.log_odds[pairs] = result + self.log_odds[pairs] if reach is Reach.DOUBTFUL else result
-        if reach is Reach.ALL and self._waiting:
-            self._admit(*self._waiting, statistics, network)
-            self._waiting = None
+        if reach is Reach.ALL:
+            if self._waiting:
+                self._add(*self._triage(*self._waiting), statistics, committee)
+                self._waiting = None
+            implied = implied_pairs(self.a, self.b, sigmoid(self.log_odds), self.records.source, across=self.across)
+            if len(implied[0]):
+                self._add(*implied, statistics, committee)
 
-    def play(self, prior: Sequence[Network]) -> list[Statistics]:
+    def play(self, prior: Sequence[Sequence[Network]]) -> list[Statistics]:
         """Play all the rounds, and return what each learnt."""
         learnt = []
-        for reach, network in zip(ROUNDS, prior, strict=True):
+        for reach, committee in zip(ROUNDS, prior, strict=True):
             learnt.append(self.learn())
-            self.advance(learnt[-1], reach, network)
+            self.advance(learnt[-1], reach, committee)
         return learnt

@@ -53,7 +53,7 @@ def describe_fields(comparison: Comparison) -> Array:
         mean(last["repeat"]),
         bits / most_bits(len(records)),
         bits / 12,
-        present.mean(axis=0),
+        present.sum(axis=0) / max(len(cells), 1),
         np.arange(fields) == comparison.lead,
         np.full(fields, np.log(fields) / 2),
     ]

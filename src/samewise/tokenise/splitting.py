@@ -25,7 +25,7 @@ _GAP, _JOINT, _SILENT, _WIDE = 0, 4, 8, 16
 _CLASS = np.zeros(256, np.uint8)
 _CLASS[list(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")] = WORD
 _CLASS[list(b"0123456789")] = NUMBER
-_CLASS[list(b"-./")] = _JOINT
+_CLASS[list(b"-./,")] = _JOINT
 _CLASS[list(b"'`")] = _SILENT
 _CLASS[128:] = _WIDE | WORD
 _SEED, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x9E3779B97F4A7C15)
@@ -46,6 +46,8 @@ def _joins(raw: Array, at: int, form: int, length: int) -> bool:
         next_form |= _CLASS[raw[end]]
         end += 1
     next_length = end - at - 1
+    if raw[at] == ord(","):
+        return form == NUMBER and length <= 3 and next_form == NUMBER and next_length == 3
     if form & NUMBER:
         return bool(next_form & NUMBER) or 0 < next_length <= 3
     if next_form & NUMBER:

@@ -1,0 +1,60 @@
+"""More candidates, once some are scored: the pairs that likely matches imply.
+
+The search keeps a few neighbours for each record, so it misses the far corners of a large entity.
+"""
+
+import numpy as np
+
+from samewise.compiled import Array, kernel
+from samewise.graph import likeliest_first
+from samewise.tokenise.records import RECORD_BITS
+
+_LIKELY = 0.3
+_LARGEST_GROUP = 128
+_FREE_PAIRS = 300_000
+"""Groups are completed, smallest first, until they hold this many pairs more than twice the number already compared."""
+
+
+@kernel
+def _group(a: Array, b: Array, group: Array, sizes: Array) -> None:
+    for pair in range(len(a)):
+        one, other = a[pair], b[pair]
+        while group[one] != one:
+            one = group[one]
+        while group[other] != other:
+            other = group[other]
+        if one != other and sizes[one] + sizes[other] <= _LARGEST_GROUP:
+            small, large = (one, other) if sizes[one] < sizes[other] else (other, one)
+            group[small], sizes[large] = large, sizes[large] + sizes[small]
+    for record in range(len(group)):
+        while group[group[record]] != group[record]:
+            group[record] = group[group[record]]
+
+
+def implied_pairs(a: Array, b: Array, probability: Array, source: Array, *, across: bool) -> tuple[Array, Array]:
+    """The sorted pairs, not among those given, that a chain of likely pairs joins."""
+    group, sizes = np.arange(len(source), dtype=np.int32), np.ones(len(source), np.int32)
+    order = likeliest_first(probability, _LIKELY)
+    _group(a[order], b[order], group, sizes)
+    sizes = sizes[group]
+    members = np.flatnonzero(sizes > 2)
+    members = np.sort((sizes[members].astype(np.int64) << RECORD_BITS | group[members]) << RECORD_BITS | members)
+    members &= (1 << RECORD_BITS) - 1
+    pairs, start = [np.empty(0, np.int64)], 0
+    budget = _FREE_PAIRS + 2 * len(a)
+    for size, count in zip(*np.unique(sizes[members], return_counts=True), strict=True):
+        budget -= count * (size - 1) // 2
+        if budget < 0:
+            break
+        groups, (low, high) = members[start : start + count].reshape(-1, size), np.triu_indices(size, 1)
+        pairs.append((groups[:, low] << 32 | groups[:, high]).ravel())
+        start += count
+    inside = np.flatnonzero((group[a] == group[b]) & (sizes[a] > 2))
+    # With a mark in the lowest bit, a known pair sorts just ahead of the same pair implied.
+    marked = np.sort(
+        np.concatenate([(a[inside].astype(np.int64) << 32 | b[inside]) << 1, np.concatenate(pairs) << 1 | 1])
+    )
+    new = marked[(marked & 1 == 1) & (np.diff(marked >> 1, prepend=-1) != 0)] >> 1
+    low, high = (new >> 32).astype(np.int32), new.astype(np.int32)
+    wanted = (source[low] != source[high]) | (not across)
+    return low[wanted], high[wanted]
