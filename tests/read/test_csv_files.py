@@ -143,6 +143,8 @@ def test_a_gzipped_file_is_read_whole_or_refused(read):
     assert read(packed, "people.csv.gz").table.rows() == ROWS
     with pytest.raises(SamewiseError, match="cut off"):
         read(packed[:-10], "people.csv.gz")
+    with pytest.raises(SamewiseError, match=r"not a \.gz file"):
+        read(packed[:10] + b"\xff" * 50, "people.csv.gz")
 
 
 @pytest.mark.parametrize(

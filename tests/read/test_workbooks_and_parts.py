@@ -78,6 +78,11 @@ def test_a_source_is_named_after_its_folder_pattern_or_table(tmp_path, given, na
     assert list(name_inputs([tmp_path / given])) == [name]
 
 
+def test_an_empty_name_is_not_the_current_folder():
+    with pytest.raises(SamewiseError, match="name of an input is empty"):
+        read_sheet("", "")
+
+
 def test_a_pattern_that_matches_nothing_is_refused(tmp_path):
     with pytest.raises(SamewiseError, match="matches no file"):
         read_sheet(tmp_path / "*.csv", "")

@@ -9,12 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
+from isal.igzip_lib import IsalError
+
 from samewise.errors import SamewiseError
 from samewise.read.content import Content
 from samewise.read.limits import MIB, check_growth
 
 _MODULES = {
-    ".gz": "gzip",
+    ".gz": "isal.igzip",  # three times as fast as the standard library's
     ".bz2": "bz2",
     ".xz": "lzma",
     ".zst": "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
@@ -23,14 +25,14 @@ _MODULES = {
 
 def unpack(content: Content, ending: str) -> Content:
     codec = import_module(_MODULES[ending])
-    faults = EOFError, OSError, zlib.error, lzma.LZMAError, getattr(codec, "ZstdError", OSError)
+    zstd_error: type[Exception] = getattr(codec, "ZstdError", OSError)
     unpacked = io.BytesIO()
     try:
         with content.stream() as packed, codec.open(packed) as file:
             while piece := file.read(MIB):
                 unpacked.write(piece)
                 check_growth(content.label, packed=packed.tell(), unpacked=unpacked.tell())
-    except faults as error:
+    except (EOFError, OSError, IsalError, lzma.LZMAError, zstd_error) as error:  # type: ignore[misc]  # isal's stub
         raise _damaged(content, ending, error) from error
     return Content(unpacked.getvalue(), content.label)
 

@@ -18,7 +18,7 @@ import polars as pl
 from samewise.errors import SamewiseError
 from samewise.read.content import BYTE_ORDER_MARK, Content
 from samewise.read.csv_layout import SEPARATORS, Layout, find_layout
-from samewise.read.header import SAMPLE_ROWS, title_note, used_width
+from samewise.read.header import SAMPLE_ROWS, title_note, totals_notes, used_width
 from samewise.read.limits import LONGEST_CSV_LINE, MIB, check_shape
 from samewise.read.sheet import CsvStyle, ReadOptions, Sheet, sheet_of
 from samewise.wording import counted
@@ -45,7 +45,7 @@ def read_csv(content: Content, options: ReadOptions) -> Sheet:
     # Excel takes a file without the mark for the local code page, so a converted file gains one.
     style = CsvStyle(layout.separator, content.data[:3] == BYTE_ORDER_MARK or options.encoding is not None)
     notes = [title_note(f"line {layout.header_start + 1}")] if layout.has_title else []
-    return sheet_of(headers, columns, style, notes)
+    return sheet_of(headers, columns, style, notes + totals_notes(columns))
 
 
 def _layout(sample: list[str], label: str) -> Layout:

@@ -27,6 +27,7 @@ class _Row(NamedTuple):
     start: int
     end: int
     cells: list[str]
+    used: int
 
 
 def find_layout(lines: Sequence[str]) -> Layout | None:
@@ -34,8 +35,10 @@ def find_layout(lines: Sequence[str]) -> Layout | None:
 
     Ties go to the reading that skips least, then to the widest. A file that no separator splits has one column.
     """
-    readings = [reading for separator in SEPARATORS if (reading := _reading(lines, separator))]
-    if len(readings) < len(SEPARATORS):
+    text = "".join(lines)
+    separators = [separator for separator in SEPARATORS if separator in text or separator == SEPARATORS[0]]
+    readings = [reading for separator in separators if (reading := _reading(lines, separator))]
+    if len(readings) < len(separators):
         return None
     split = [(fit, layout) for fit, layout in readings if len(layout.headers) > 1]
     if not split:
@@ -50,23 +53,21 @@ def _reading(lines: Sequence[str], separator: str) -> tuple[float, Layout] | Non
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced_quotes)
     rows, start = [], 0
     for cells in reader:
-        if used_width(cells):
-            rows.append(_Row(start, reader.line_num, cells))
+        if used := used_width(cells):
+            rows.append(_Row(start, reader.line_num, cells, used))
         start = reader.line_num
     if not rows:
         return None
     position = _header_position(rows)
     header, body = rows[position], rows[position + 1 :]
-    fitting = sum(
-        used_width(row.cells) <= len(header.cells) and len(row.cells) >= used_width(header.cells) for row in body
-    )
+    fitting = sum(row.used <= len(header.cells) and len(row.cells) >= header.used for row in body)
     layout = Layout(separator, spaced_quotes, header.cells, header.start, header.end, has_title=position > 0)
     return (fitting / len(body) if body else float(position == 0)), layout
 
 
 def _header_position(rows: Sequence[_Row]) -> int:
     position = header_position([row.cells for row in rows])
-    start, _, cells = rows[position]
+    start, _, cells, used = rows[position]
     # "name", then "Smith, John": a column of values with punctuation, not a title above a header.
-    punctuation = start == 1 and len(rows[0].cells) == 1 and used_width(cells) == 2 and cells[1].startswith(" ")
+    punctuation = start == 1 and len(rows[0].cells) == 1 and used == 2 and cells[1].startswith(" ")
     return 0 if punctuation else position

@@ -15,13 +15,13 @@ import polars as pl
 from samewise.errors import SamewiseError, listing, unknown
 from samewise.read.content import Content
 from samewise.read.excel_size import check_workbook
-from samewise.read.header import SAMPLE_ROWS, header_position, title_note, used_width
+from samewise.read.header import SAMPLE_ROWS, header_position, title_note, totals_notes, used_width
 from samewise.read.limits import check_shape
 from samewise.read.sheet import ReadOptions, Sheet, sheet_of
 
 _DAY_ZERO = "1899-12-31 "
 """The date that fastexcel gives a time of day."""
-_MIDNIGHT = " 00:00:00"
+_MIDNIGHT = "00:00:00"
 
 
 def read_excel(content: Content, options: ReadOptions) -> Sheet:
@@ -47,7 +47,8 @@ def read_excel(content: Content, options: ReadOptions) -> Sheet:
     if top > min(sample):
         notes.append(title_note(f"row {top + 1}"))
     headers = _plain_dates(pl.Series([sample[top][k] for k in kept], dtype=pl.String)).to_list()
-    sheet = sheet_of(headers, [_plain_dates(body.to_series(k)) for k in kept], notes=notes)
+    columns = [_plain_dates(body.to_series(k)) for k in kept]
+    sheet = sheet_of(headers, columns, notes=notes + totals_notes(columns))
     return replace(sheet, typed=partial(_typed, book, name, top + 1, kept, sheet.table))
 
 
@@ -80,7 +81,7 @@ def _filled_rows(grid: pl.DataFrame) -> Iterator[tuple[int, list[str]]]:
 def _plain_dates(column: pl.Series) -> pl.Series:
     """Date cells without their midnight, and time cells without their day."""
     if (column.str.ends_with(_MIDNIGHT) | column.str.starts_with(_DAY_ZERO)).any():
-        return column.str.replace(rf"^{_DAY_ZERO}([\d:.]+)$|^(\d{{4}}-\d\d-\d\d){_MIDNIGHT}$", "${1}${2}")
+        return column.str.replace(rf"^{_DAY_ZERO}([\d:.]+)$|^(\d{{4}}-\d\d-\d\d)[ T]{_MIDNIGHT}$", "${1}${2}")
     return column
 
 

@@ -20,7 +20,7 @@ def find_files(path: Path) -> tuple[list[Path], list[Path]]:
     matches = map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207  Path.glob takes no absolute pattern
     if files := [match for match in matches if not is_hidden(match) and not match.is_dir()]:
         return sorted(files, key=_counting_order), []
-    problem = "matches no file" if _WILDCARD.search(str(path)) else "does not exist"
+    problem = "matches no file" if "*" in str(path) else "does not exist"
     raise SamewiseError(f"{path} {problem}. Check the name, and that you are in the right folder.")
 
 

@@ -31,10 +31,14 @@ def row_numbers(count: int) -> pl.Series:
     return pl.int_range(1, count + 1, eager=True).cast(pl.String)
 
 
+def has_empty(ids: pl.Series) -> bool:
+    return ids.has_nulls() or ids.str.len_bytes().min() == 0
+
+
 def check_ids(ids: pl.Series, column: str, label: str) -> None:
     advice = f"Correct them, name another column with --id, or number the rows with --id '{ROW_NUMBER}'."
-    empty = ids.fill_null("").eq("").arg_true() + 1
-    if len(empty):
+    if has_empty(ids):
+        empty = ids.fill_null("").eq("").arg_true() + 1
         raise SamewiseError(
             f'The id column "{column}" of {label} is empty in these records: {listing(empty)}. {advice}'
         )

@@ -10,7 +10,7 @@ import polars as pl
 
 from samewise.errors import SamewiseError
 from samewise.naming import distinct
-from samewise.read.ids import check_ids, id_column, row_numbers
+from samewise.read.ids import check_ids, has_empty, id_column, row_numbers
 from samewise.read.limits import check_cells, check_shape
 from samewise.read.origins import Origin, label_of, name_of, path_of, read_sheet
 from samewise.read.sheet import Sheet
@@ -85,7 +85,7 @@ def _read(name: str, origin: Origin, wanted_id: str | None, encoding: str | None
         ids = row_numbers(sheet.table.height)
     else:
         ids = as_text(sheet.table[column]).str.strip_chars()
-        if ids.has_nulls() or ids.eq("").any():
+        if has_empty(ids):
             sheet, ids = _without_empty_rows(sheet, ids)
         check_ids(ids, column, label)
     check_cells(label, ids)

@@ -37,12 +37,10 @@ def check_grid(label: str, *, rows: int, columns: int) -> None:
 
 def check_cells(label: str, column: pl.Series) -> None:
     """For a column of text."""
-    if column.estimated_size() <= LARGEST_CELL:
-        return
-    rows = (column.str.len_bytes() > LARGEST_CELL).arg_true()
-    if len(rows):
+    sizes = column.str.len_bytes()
+    if (largest := sizes.arg_max()) is not None and sizes[largest] > LARGEST_CELL:
         raise SamewiseError(
-            f'{label}, record {rows[0] + 1}: the cell in "{column.name}" is larger than {LARGEST_CELL // MIB} MiB, '
+            f'{label}, record {largest + 1}: the cell in "{column.name}" is larger than {LARGEST_CELL // MIB} MiB, '
             "which is the limit. Shorten it, or export the table without that column."
         )
 

@@ -19,6 +19,8 @@ Origin: TypeAlias = Any
 
 def path_of(origin: Origin) -> Path | None:
     """None for a database or a table in memory."""
+    if isinstance(origin, str) and not origin:  # as a path, it would be the current folder
+        raise SamewiseError("The name of an input is empty. If it comes from a shell variable, check that it is set.")
     is_path = isinstance(origin, str | os.PathLike) and not database_of(origin)
     return Path(origin).expanduser() if is_path else None
 
