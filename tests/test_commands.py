@@ -13,6 +13,7 @@ import samewise
 
 CUSTOMERS = Path(__file__).parent.parent / "examples/customers.csv"
 TRUTH = CUSTOMERS.with_name("customers_truth.csv")
+OTHER_READERS = "fastexcel", "xlsxwriter", "duckdb", "sqlite3", "isal"
 
 
 def command(*arguments, python=(), **streams):
@@ -129,7 +130,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_a_run_on_files_imports_no_other_table_library_and_no_display(tmp_path):
-    assert not imported("dedupe", CUSTOMERS, "-o", tmp_path / "run") & {"pandas", "pyarrow", "rich"}
+    assert not imported("dedupe", CUSTOMERS, "-o", tmp_path / "run") & {"pandas", "pyarrow", "rich", *OTHER_READERS}
 
 
 def test_every_exported_name_is_what_it_says():
