@@ -19,7 +19,9 @@ from statistics import median
 def measure(command: list[str | Path], **variables: str) -> tuple[float, float]:
     """Seconds, and peak memory in MB."""
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | variables)
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | variables
+    )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
@@ -32,11 +34,17 @@ def compare(rows: int, options: argparse.Namespace, scratch: Path) -> str:
     tools, data, run, theirs = options.shared / "tools", scratch / str(rows), scratch / "run", scratch / "splink.csv"
     subprocess.run([sys.executable, tools / "make_people.py", str(rows), data, str(options.seed)], check=True)
     everything = [sys.executable, "-m", "samewise", "dedupe", data / "records.csv", "-o", run]
-    commands = [everything, [*everything, "--write", "clusters"], [options.splink, tools / "splink_people.py", data, theirs]]
+    commands = [
+        everything,
+        [*everything, "--write", "clusters"],
+        [options.splink, tools / "splink_people.py", data, theirs],
+    ]
     cache = str(scratch / f"cache-{rows}")
     first, _ = measure(commands[1], NUMBA_CACHE_DIR=cache)
     runs = [[measure(command, NUMBA_CACHE_DIR=cache) for command in commands] for _ in range(options.repeats)]
-    (whole, _), (ours, our_memory), (splink, their_memory) = ([median(x) for x in zip(*some, strict=True)] for some in zip(*runs, strict=True))
+    (whole, _), (ours, our_memory), (splink, their_memory) = (
+        [median(x) for x in zip(*some, strict=True)] for some in zip(*runs, strict=True)
+    )
     our_f1, their_f1 = (
         100 * json.loads(subprocess.check_output([sys.executable, tools / "score.py", data, clusters]))["f1"]
         for clusters in (run / "clusters.csv", theirs)

@@ -15,14 +15,14 @@ from samewise.scoring.rounds import ROUNDS, Reach
 from samewise.scoring.statistics import Statistics, sigmoid
 from training.cases import Case
 
-STEPS = {Reach.SAMPLE: 2000, Reach.ALL: 4000, Reach.DOUBTFUL: 2500}
+STEPS = {Reach.SAMPLE: 1500, Reach.ALL: 3500, Reach.DOUBTFUL: 2000}
 _TASKS, _PAIRS = 32, 40
 """A batch is this many pairs from each of this many tasks."""
 _KEPT = 4000
 MEMBERS = 3
 """Networks agree on data like their training data and differ elsewhere, so the mean of several generalises better."""
 _WIDTHS = 48, 24
-_NOISE, _BLIND_PAIR, _BLIND_TABLE = 0.05, 0.12, 0.2
+_NOISE, _BLIND_PAIR, _BLIND_TABLE = 0.05, 0.08, 0.08
 """A table's statistics are blurred, and these shares of the inputs are hidden, so that no network can tell the training
 tasks apart by them or lean on a single cue."""
 
@@ -86,9 +86,6 @@ class Model(nn.Module):
             tensor = torch.from_numpy(values)
             return tensor + _NOISE * torch.randn(tensor.shape[0], *[1] * (tensor.ndim - 2), tensor.shape[-1])
 
-        weights = self.field_out(
-            self.field_in(noisy(np.concatenate([some.statistics.fields for some in batch]))).relu()
-        )
         widths = np.array([some.fields.shape[1] for some in batch])
         found = np.concatenate(
             [some.fields[row].reshape(-1, FIELD_BYTES) for some, row in zip(batch, rows, strict=True)]
@@ -98,7 +95,10 @@ class Model(nn.Module):
         )
         amounts = found / np.float32(255)
         amounts[:, LEVEL] = 1
-        rows_of_weights = (field * LEVELS + found[:, LEVEL])[:, None] * FIELD_BYTES + np.arange(FIELD_BYTES)
+        used, place = np.unique(field * LEVELS + found[:, LEVEL], return_inverse=True)
+        described = noisy(np.concatenate([some.statistics.fields for some in batch])).flatten(0, 1)[used]
+        weights = self.field_out(self.field_in(described).relu())
+        rows_of_weights = place[:, None] * FIELD_BYTES + np.arange(FIELD_BYTES)
         sizes = np.repeat(widths * FIELD_BYTES, _PAIRS)
         embedding = functional.embedding_bag(
             torch.from_numpy(rows_of_weights.ravel()),

@@ -7,24 +7,28 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+Array = NDArray[Any]
+Whole = Any
+"""An integer inside a kernel, where Python's and NumPy's are the same thing."""
 
 # Kernels never allocate: callers pass the buffers in. That lets us turn off Numba's reference counts (`_nrt`),
 # which threads would otherwise fight over.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": True, "_nrt": False}
+_jit: Any = numba.njit
+_intrinsic: Callable[[Any], Callable[..., int]] = cast(Any, intrinsic)
 _KERNELS: list[Any] = []
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. The machine code is cached on disk."""
-    _KERNELS.append(numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    _KERNELS.append(_jit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
     return cast(Function, _KERNELS[-1])
 
 
@@ -36,10 +40,10 @@ def is_compiled() -> bool:
 def step(function: Function) -> Function:
     """Compile a function that only kernels call. Leaving out its Python entry point shortens the first run."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True, **_OPTIONS}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, _jit(**options)(function))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def prefetch(typing: Any, array: Any, index: Any, offset: Any) -> Any:
     """In a kernel, start loading the memory `offset` bytes into `array[index]`. Any index is safe.
 
@@ -58,7 +62,7 @@ def prefetch(typing: Any, array: Any, index: Any, offset: Any) -> Any:
     return numba.void(array, index, offset), generate
 
 
-@intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def bit_count(typing: Any, bits: Any) -> Any:
     """In a kernel, the number of ones in an integer."""
 

@@ -20,6 +20,11 @@ class Level(IntEnum):
     FAINT = 7
     DIFFERENT = 8
     SIBLING = 9
-    """Alike, but for a number or mark that tells two things apart: Fund II and Fund III, Jr and Sr."""
+    """Alike but for a number or mark, which may be a slip or may tell two things apart: 12 and 13 Oak Street."""
     MOVED = 10
     """The value stands in another field of the other record."""
+    CONFLICT = 11
+    """Alike but for a mark that is there to tell two things apart: Jr and Sr, Fund II and Fund III.
+
+    In a person's name, or in the field that names the entity, this keeps two records apart whatever else agrees.
+    """

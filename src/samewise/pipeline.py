@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from samewise.candidates import Effort, find_candidates
-from samewise.cluster import Rows, find_entities
+from samewise.cluster import APART, Rows, find_entities
 from samewise.compare import Comparison
 from samewise.compiled import Workers, is_compiled
 from samewise.kinds import kind_named
@@ -17,6 +17,7 @@ from samewise.resolution import Resolution
 from samewise.scoring import Model, Scoring
 from samewise.scoring.match_rate import shift_to_rate
 from samewise.scoring.network import Prior, shipped_prior
+from samewise.scoring.rounds import NEVER
 from samewise.scoring.statistics import sigmoid
 from samewise.settings import Settings
 from samewise.source import Source
@@ -74,14 +75,15 @@ def resolve(
     rounds = scoring.play(prior.committees)
     model = Model(prior.digest, tuple(field.name for field in found.fields), scoring.sample.free_mixture, tuple(rounds))
     records, a, b, log_odds = scoring.records, scoring.a, scoring.b, scoring.log_odds
+    apart = log_odds == NEVER
     del scoring
     if settings.match_rate is not None and len(a):
         log_odds = shift_to_rate(log_odds, a, b, records.copies, settings.match_rate)
 
     report("Clustering")
     probability = sigmoid(log_odds)
-    likely = np.flatnonzero(probability >= min(REPORTED, settings.threshold))
-    a, b, probability = a[likely], b[likely], probability[likely]
+    probability[apart] = APART
+    reported = np.flatnonzero(probability >= REPORTED)
     rows = Rows(records, pl.concat([source.ids for source in sources]))
     declared = None if settings.duplicate_free is None else np.isin(names, settings.duplicate_free)
     entities = find_entities(
@@ -99,7 +101,7 @@ def resolve(
     return Resolution(
         entities.entity,
         entities.confidence,
-        *rows.pairs(a, b, probability),
+        *rows.pairs(a[reported], b[reported], probability[reported]),
         settings=replace(settings, fields=found.fields),
         match_rate=float(matched.sum() / max(len(matched), 1)),
         duplicate_free=tuple(name for name, free in zip(names, entities.duplicate_free, strict=True) if free),

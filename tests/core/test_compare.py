@@ -49,7 +49,7 @@ def test_a_code_is_found_however_it_is_spaced(compared):
 
 
 def test_sharing_a_rare_word_counts_for_more_than_sharing_a_common_one(compared):
-    crowd = [f"limited {word}" for word in "oak ash elm fir yew box bay fig gum may".split()]
+    crowd = [f"limited {word}" for word in ["oak", "ash", "elm", "fir", "yew", "box", "bay", "fig", "gum", "may"]]
     rare, common = compared("zorp alpha", "zorp gamma", *crowd), compared("limited alpha", "limited gamma", *crowd)
     assert rare.similarity()[0] > common.similarity()[0] + 0.1
 

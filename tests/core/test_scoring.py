@@ -42,7 +42,7 @@ def test_the_compiled_network_computes_the_plain_matrix_products():
 
 def triage_of(grades, belief):
     agreement = (grades == Level.EQUAL).mean(axis=1)
-    return Triage.fit(grades, agreement, belief, agreement), agreement
+    return Triage.fit(grades, agreement, belief, agreement, np.empty(0, int)), agreement
 
 
 def test_triage_settles_most_pairs_when_a_glance_tells_them_apart_and_errs_seldom():

@@ -87,14 +87,9 @@ def test_two_ways_to_write_one_value_are_equal(kind: str, a: str, b: str) -> Non
 @pytest.mark.parametrize(
     ("kind", "a", "b"),
     [
-        ("text", "Rocky II", "Rocky III"),
-        ("text", "Phone 16 GB", "Phone 32GB"),
-        ("given_name", "John Jr", "John Sr."),
-        ("family_name", "Smith, Jr.", "Smith III"),
-        ("full_name", "John Smith Jr", "Smith, John, Sr."),
+        ("text", "Order 4711 blue", "Order 4712 blue"),
         ("full_name", "Mr J Smith", "Mrs J Smith"),
         ("full_name", "George H Bush", "George W. Bush"),
-        ("company", "Harbour Fund II LP", "Harbour Fund III"),
         ("company", "Harbour Fund", "Harbour Fund 2"),
         ("street", "12 Main St", "14 Main Street"),
         ("street", "12a Main Street", "12b Main Street"),
@@ -104,6 +99,21 @@ def test_two_ways_to_write_one_value_are_equal(kind: str, a: str, b: str) -> Non
 )
 def test_values_alike_but_for_a_number_or_mark_are_siblings(kind: str, a: str, b: str) -> None:
     assert level(kind, a, b) == Level.SIBLING
+
+
+@pytest.mark.parametrize(
+    ("kind", "a", "b"),
+    [
+        ("text", "Rocky II", "Rocky III"),
+        ("text", "Phone 16 GB", "Phone 32GB"),
+        ("given_name", "John Jr", "John Sr."),
+        ("family_name", "Smith, Jr.", "Smith III"),
+        ("full_name", "John Smith Jr", "Smith, John, Sr."),
+        ("company", "Harbour Fund II LP", "Harbour Fund III"),
+    ],
+)
+def test_a_generation_size_or_series_number_is_a_conflict(kind: str, a: str, b: str) -> None:
+    assert level(kind, a, b) == Level.CONFLICT
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from samewise.tokenise.records import RECORD_BITS
 from samewise.tokenise.splitting import EIGHTHS
 
 TELLING, SIZE_CLASS, RECORD = 30, 31, 37
-"""A membership packs, from the top: a record, its block's size class, whether the key is telling, and the block's place.
+"""A membership packs, from the top: a record, its block's size class, a flag for a telling key, and the block's place.
 These are the bits at which the first three start."""
 PLACE = (1 << TELLING) - 1
 _CLASSES, _CLASSES_PER_DOUBLING = 64, 3
@@ -102,14 +102,15 @@ def build_index(records: Records, largest_single: int, grams: bool, workers: Wor
     places = entries.cuts.sum(axis=0) * 3 // 2 + 2 * np.arange(partitions + 1)
     if places[-1] > PLACE:
         raise SamewiseError(
-            f"{len(records):,} records of this length are too many to search at once. Exclude long columns, or split the table."
+            f"{len(records):,} records of this length are too many to search at once. "
+            "Exclude long columns, or split the table."
         )
     members = np.empty(places[-1], np.int32)
 
     def group(number: int) -> Array:
         some = entries[number]
         listed = np.empty(len(some), np.int64)
-        found = listed[: _collect_blocks(some, members[places[number] :], listed)] + places[number]
+        found: Array = listed[: _collect_blocks(some, members[places[number] :], listed)] + places[number]
         found.sort()
         return found
 

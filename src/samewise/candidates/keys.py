@@ -6,7 +6,7 @@ The flag marks a telling key: one that strangers are unlikely to share.
 
 import numpy as np
 
-from samewise.compiled import Array, kernel, step
+from samewise.compiled import Array, Whole, kernel, step
 from samewise.tokenise.rarity import GRAM_SPAN
 from samewise.tokenise.records import RECORD_BITS
 from samewise.tokenise.splitting import EIGHTHS, WORD, absorb
@@ -16,7 +16,7 @@ PAIRED = 7
 MOST_SINGLES = 64
 _FEW_TOKENS = 4
 _END = 4
-"""A record with few tokens has few keys to survive a typo with, so this many characters at each end of a token count too."""
+"""A record of few tokens has few keys to survive a typo with, so this much of each end of a token counts too."""
 _START = np.uint64(0x2545F4914F6CDD1D)
 
 
@@ -26,7 +26,7 @@ def _entry(key: np.uint64, telling: bool, record: int) -> np.uint64:
 
 
 @step
-def _hash_of(text: Array, at: int, length: int) -> np.uint64:
+def _hash_of(text: Array, at: int, length: Whole) -> np.uint64:
     packed = 0
     for symbol in text[at : at + length]:
         packed = packed << 8 | symbol

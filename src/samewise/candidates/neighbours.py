@@ -80,8 +80,9 @@ def nearest(
 ) -> int:
     """Pair the records in `memberships` with their neighbours, and return the number of pairs.
 
-    A pair packs its lower record, its higher record and a byte for the root of their cosine. Records in the range `barred` are no
-    neighbours. If `strict`, a neighbour must share two keys or a telling one. `tallies` is an empty hash table.
+    A pair packs its lower record, its higher record and a byte for the root of their cosine. Records in the range
+    `barred` are no neighbours. If `strict`, a neighbour must share two keys or a telling one. `tallies` is an empty
+    hash table.
     """
     found = at = 0
     while at < len(memberships):

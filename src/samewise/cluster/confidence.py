@@ -8,8 +8,10 @@ from samewise.compiled import Array
 def confidence(cluster: Array, a: Array, b: Array, probability: Array) -> Array:
     """For each record, the chance that it matches its cluster, times the chance that it matches nothing outside.
 
-    The first is the mean over its compared pairs inside, pulled towards the best of them; the second rests on its best pair outside.
+    The first is the mean over its compared pairs inside, pulled towards the best of them; the second rests on its
+    best pair outside.
     """
+    probability = np.maximum(probability, 0)
     inside = cluster[a] == cluster[b]
     total, count = np.zeros((2, len(cluster)))
     best = np.zeros(2 * len(cluster), np.float32)

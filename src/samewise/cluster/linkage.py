@@ -9,6 +9,8 @@ _UNSEEN = 0.15
 """What a pair that was never compared counts for, as a non-match, beside one that was."""
 _MOST_UNSEEN = 8
 """In a large entity most pairs are never compared, so at most this many count for each compared pair."""
+APART = -1e12
+"""In place of a probability: these two records may never share a cluster."""
 
 
 @kernel

@@ -22,7 +22,7 @@ class Rows:
         self._rows[np.repeat(records.copies > 1, records.copies)] = rows.sort("record", "id")["row"].to_numpy()
 
     def entities(self, cluster: Array, together: Array) -> Array:
-        """Each row's entity, numbered from 1. Where a record is not `together`, only its first row joins its cluster."""
+        """Each row's entity, numbered from 1. If a record is not `together`, only its first row joins its cluster."""
         record = np.repeat(np.arange(len(cluster)), self._records.copies)
         place = np.arange(len(record))
         first = self._starts[cluster[record]]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from samewise.compiled import Array, step
+from samewise.compiled import Array, Whole, step
 
 LONGEST = 64
 
 
 @step
-def edit_distance(text: Array, a: int, a_length: int, b: int, b_length: int, masks: Array) -> int:
+def edit_distance(text: Array, a: int, a_length: Whole, b: int, b_length: Whole, masks: Array) -> int:
     """Insertions, deletions, substitutions and swaps of neighbours between two spans of at most LONGEST characters.
 
     This is the bit-parallel algorithm of Hyyrö (2003). `masks` is 256 zeros before and after.

@@ -16,7 +16,7 @@ FIELD_BYTES = 4
 
 @step
 def _coverage(tokens: Array) -> tuple[float, float, float, float, bool]:
-    """Bits in all, matched in the same field and matched anywhere; the worst match; whether a number lacks a partner."""
+    """Bits in all, matched in this field and matched anywhere; the worst match; whether a number lacks a partner."""
     total = own = anywhere = 0.0
     worst, stray_number = 1.0, False
     for token in tokens:

@@ -1,4 +1,4 @@
-"""A rough comparison from the hashes and sketches of values, at a fortieth of the cost of the full one."""
+"""A rough comparison from the hashes and sketches of values. It never reads their text."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ def fetch_row(cells: Array, row: int) -> None:
 
 
 def _grades() -> Array:
-    """A grade by the number of sketch bits that only the poorer value has, that only the other has, and that both have."""
+    """A grade by how many sketch bits only the poorer value has, only the other has, and both have."""
     fewer, more, both = np.ogrid[:33, :33, :33]
     overlap = both / np.maximum(fewer + more + both, 1)
     rules = [

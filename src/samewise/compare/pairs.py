@@ -26,6 +26,7 @@ from samewise.tokenise import Records
 from samewise.tokenise.rarity import GRAM_SLOTS, most_bits
 
 _BATCH = 8192
+_PERSON = frozenset({Role.GIVEN_NAME, Role.FAMILY_NAME, Role.FULL_NAME})
 _QUANTITY_WEIGHT = 0.3
 """The digits of a price or weight say little as a token: two shops rarely print the same ones."""
 _LEAD_WEIGHT = {
@@ -145,6 +146,14 @@ class Comparison:
         self.roles = [kind.role for kind in kinds]
         self._weights = np.array([_QUANTITY_WEIGHT if role == Role.QUANTITY else 1 for role in self.roles], np.float32)
         self.lead = self._lead_field()
+
+    def conflicts(self, evidence: Evidence) -> Array:
+        """Pairs by fields: where a field that names the entity says that the two records are two things."""
+        # Among people, a leading text is an address or an employer, which may be mistyped or change.
+        lead = self.lead if _PERSON.isdisjoint(self.roles) else None
+        naming = [role in _PERSON or field == lead for field, role in enumerate(self.roles)]
+        found: Array = (evidence.levels == Level.CONFLICT) & naming
+        return found
 
     def _lead_field(self) -> int:
         """The field most like a name or title: present, distinctive and made of a few words."""

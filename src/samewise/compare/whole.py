@@ -33,7 +33,7 @@ def mark_grams(
     side: int,
     stamps: tuple[int, int],
 ) -> tuple[float, float]:
-    """Stamp one record's trigrams in `marks`. Gives its squared TF-IDF norm, and its product with the record on side 0."""
+    """Stamp a record's trigrams in `marks`. Gives its squared TF-IDF norm, and its product with side 0's record."""
     norm = product = np.float32(0)
     for field in range(len(cells)):
         cell = cells[field]

@@ -9,7 +9,7 @@ from samewise.kinds.cells import plain_words, replace_words, rewrite, unless_emp
 from samewise.kinds.column_sample import ColumnSample, fit
 from samewise.kinds.kind import Comparer, Kind, Role
 from samewise.kinds.numbering import numbering
-from samewise.kinds.traits import Keys, Levels, agree, first_level, keys
+from samewise.kinds.traits import Keys, Levels, agree, conflict, first_level, keys
 from samewise.kinds.word_lists import spellings, word_set
 from samewise.levels import Level
 
@@ -71,9 +71,10 @@ def _initials(words: pl.Series) -> pl.Series:
 
 def _levels(a: Keys, b: Keys) -> Levels:
     same_letters, same_numbers = agree(a[:, 0], b[:, 0]), a[:, 1] == b[:, 1]
-    acronym = agree(a[:, 2:4], b[:, 4:]).any(axis=1) | agree(b[:, 2:4], a[:, 4:]).any(axis=1)
+    acronym = agree(a[:, 3:5], b[:, 5:]).any(axis=1) | agree(b[:, 3:5], a[:, 5:]).any(axis=1)
     return first_level(
-        (agree(a[:, 4], b[:, 4]) | (same_letters & same_numbers) | acronym, Level.EQUIVALENT),
+        (agree(a[:, 5], b[:, 5]) | (same_letters & same_numbers) | acronym, Level.EQUIVALENT),
+        (same_letters & conflict(a[:, 2], b[:, 2]), Level.CONFLICT),
         (same_letters, Level.SIBLING),
     )
 

@@ -29,7 +29,7 @@ def _levels(a: Keys, b: Keys) -> Levels:
     (a_sound, a_generation), (b_sound, b_generation) = a.T, b.T
     same_sound = agree(a_sound, b_sound)
     return first_level(
-        (same_sound & conflict(a_generation, b_generation), Level.SIBLING),
+        (same_sound & conflict(a_generation, b_generation), Level.CONFLICT),
         (same_sound & (a_generation == b_generation), Level.SLIP),
     )
 

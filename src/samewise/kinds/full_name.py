@@ -86,7 +86,8 @@ def _levels(a: Keys, b: Keys) -> Levels:
     alike = (same_given | agree(*given_sound)) & agree(*family_sound)
     same_extras = np.equal(*middle) & np.equal(*generation)
     return first_level(
-        (alike & (conflict(*generation) | conflict(*courtesy) | conflict(*initial)), Level.SIBLING),
+        (alike & conflict(*generation), Level.CONFLICT),
+        (alike & (conflict(*courtesy) | conflict(*initial)), Level.SIBLING),
         (same & same_extras, Level.EQUIVALENT),
         (alike & same_extras, Level.SLIP),
         (same & ~agree(*given), Level.PART),

@@ -28,7 +28,7 @@ def _levels(a: Keys, b: Keys) -> Levels:
     (a_name, a_sound, a_generation), (b_name, b_sound, b_generation) = a.T, b.T
     nickname, same_sound = nicknamed(a_name, b_name), agree(a_sound, b_sound)
     return first_level(
-        ((nickname | same_sound) & conflict(a_generation, b_generation), Level.SIBLING),
+        ((nickname | same_sound) & conflict(a_generation, b_generation), Level.CONFLICT),
         (nickname, Level.EQUIVALENT),
         (same_sound & (a_name != b_name), Level.SLIP),
     )

@@ -8,13 +8,21 @@ from samewise.kinds.traits import Keys, keys
 
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
 _ARABIC = {numeral: str(number) for number, numeral in enumerate(_ROMAN.split(), 1)}
+UNITS = r"[kmgt]b|[kmg]?hz|[kmg]bps|mp|[mck]m|[mk]g|ml|oz|lbs?|ft|mah|rpm|dpi|kw"
+"""Only units that are not also words: "3 in 1" and "4 a day" are not measures."""
 NUMBERED = r"[0-9]| [IVXivx]{1,5}(?:$|[ ,.:)])"
 """Found in every value that may hold a number."""
 
 
 def numbering(words: pl.Series) -> Keys:
-    """Two traits of `plain_words`: the letters, and the numbers in order, whether Roman or Arabic."""
+    """Three traits of `plain_words`: the letters; the numbers in order, whether Roman or Arabic; and of those the
+    marks, which are sizes such as 16gb and a small number at the end."""
     words = replace_words(words, _ARABIC)
     letters = words.str.replace_all(r"[0-9 ]+", "")
     numbers = words.str.replace_all(r"[^0-9]+0*|^0+", " ").str.replace_all("  ", " ", literal=True).str.strip_chars()
-    return np.column_stack([keys(letters), keys(numbers)])
+    marks = (
+        words.str.extract_all(rf"[0-9]+(?:{UNITS})(?-u:\b)| [0-9]{{1,2}}$")
+        .list.join("")
+        .str.replace(r" 0([0-9])$", " $1")
+    )
+    return np.column_stack([keys(letters), keys(numbers), keys(marks)])

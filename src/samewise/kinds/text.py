@@ -4,12 +4,11 @@ import polars as pl
 
 from samewise.kinds.cells import plain_words, rewrite
 from samewise.kinds.kind import Comparer, Kind, Role
-from samewise.kinds.numbering import NUMBERED, numbering
+from samewise.kinds.numbering import NUMBERED, UNITS, numbering
 from samewise.kinds.traits import Keys, Levels, agree, conflict, first_level, traits_where
 from samewise.levels import Level
 
-# Only units that are not also words: "3 in 1" and "4 a day" are not measures.
-_MEASURE = r"([0-9])[ -]((?i-u:[kmgt]b|[kmg]?hz|[kmg]bps|mp|[mck]m|[mk]g|ml|oz|lbs?|ft|mah|rpm|dpi|kw))(?-u:\b)"
+_MEASURE = rf"([0-9])[ -]((?i-u:{UNITS}))(?-u:\b)"
 
 
 def join_measures(values: pl.Series) -> pl.Series:
@@ -18,11 +17,15 @@ def join_measures(values: pl.Series) -> pl.Series:
 
 
 def _traits(values: pl.Series) -> Keys:
-    return traits_where(values, NUMBERED, 2, lambda cells: numbering(plain_words(cells)))
+    return traits_where(values, NUMBERED, 3, lambda cells: numbering(plain_words(cells)))
 
 
 def _levels(a: Keys, b: Keys) -> Levels:
-    return first_level((agree(a[:, 0], b[:, 0]) & conflict(a[:, 1], b[:, 1]), Level.SIBLING))
+    same_letters = agree(a[:, 0], b[:, 0])
+    return first_level(
+        (same_letters & conflict(a[:, 2], b[:, 2]), Level.CONFLICT),
+        (same_letters & conflict(a[:, 1], b[:, 1]), Level.SIBLING),
+    )
 
 
 TEXT = Kind("text", Role.TEXT, lambda column: 0.4, join_measures, Comparer(_traits, _levels))

@@ -33,7 +33,7 @@ def _walk(
     usual: Array,
     out: Array,
 ) -> None:
-    """Add the pairs to `counts` if `out` is empty; otherwise describe them in `out`, leaving out their own `weights`."""
+    """Add the pairs to `counts` if `out` is empty; otherwise describe them, leaving their own `weights` out."""
     for pair in range(len(a)):
         for rows in (a, b):
             fetch_row(cells, rows[min(pair + 8, len(a) - 1)])
@@ -73,7 +73,7 @@ def _walk(
 def omissions(
     records: Records, a: Array, b: Array, lacking: Array, weights: Array, sample: Array, pairs: Array
 ) -> Array:
-    """Bytes for each side of `pairs`, learnt from the `sample` of pairs. `weights` has its rows of matches and near misses."""
+    """Bytes for each side of `pairs`, learnt from `sample`, whose `weights` as matches and near misses are given."""
     counts, usual = np.zeros((_SLOTS, 4), np.float32), np.zeros((records.cells.shape[1], 2), np.float32)
     out = np.empty((len(pairs), 2 * SIDE_OMISSIONS), np.uint8)
     counted = weights.sum(axis=0) > 0.02

@@ -1,7 +1,7 @@
 """Judge a pair against the other partners of its two records.
 
-"Is this the best partner, and by how much?" carries from one domain to another, where a raw similarity does not. A third
-record that is close to both supports the pair. One that is close to only one of them is a rival.
+"Is this the best partner, and by how much?" carries from one domain to another, where a raw similarity does not. A
+third record that is close to both supports the pair. One that is close to only one of them is a rival.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ _MOST_NEIGHBOURS = 96
 
 
 def neighbourhoods(records: int, a: Array, b: Array, similarity: Array, keep: Array) -> Graph:
-    """The graph of the pairs to `keep`. A hub keeps only its most similar neighbours, so that judging its pairs stays linear."""
+    """The graph of the pairs to `keep`. A hub keeps only its most similar neighbours, so the cost stays linear."""
     graph = Graph.of(records, a, b, keep)
     degrees = np.diff(graph.starts)
     keep = np.ones(len(graph.pair), bool)
@@ -78,7 +78,7 @@ def _context(
 
 
 def context(graph: Graph, a: Array, b: Array, pairs: Array, score: Array, belief: Array, workers: Workers) -> Array:
-    """Bytes that place each of `pairs` among its neighbours, given a score from 0 to 1 and a probability for all pairs."""
+    """Bytes that place each of `pairs` among its neighbours, from every pair's score (0 to 1) and probability."""
     scores, beliefs = score.take(graph.pair), belief.take(graph.pair)
     out = np.empty((len(pairs), SHARED_CONTEXT + 2 * SIDE_CONTEXT), np.uint8)
 

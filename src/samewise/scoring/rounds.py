@@ -15,8 +15,9 @@ from samewise.candidates.closure import implied_pairs
 from samewise.compare import Comparison
 from samewise.compare.fields import LEVEL
 from samewise.compare.glance import glance
-from samewise.compare.whole import SHARED_MEASURES, SIDE_MEASURES
-from samewise.compiled import Array, Workers, kernel
+from samewise.compare.whole import SHARED_MEASURES
+from samewise.compiled import Array, Workers
+from samewise.scoring.inputs import Block, lay_out, shared_block, unit
 from samewise.scoring.network import Network
 from samewise.scoring.omissions import omissions
 from samewise.scoring.rivals import LEAD, SHARED_CONTEXT, SIDE_CONTEXT, context, neighbourhoods
@@ -36,26 +37,9 @@ class Reach(Enum):
 ROUNDS = (Reach.SAMPLE, Reach.ALL, Reach.DOUBTFUL, Reach.DOUBTFUL)
 _SETTLED = 6.5
 """Log odds beyond this, either way, are not looked at again."""
+NEVER = -100.0
+"""The log odds of two records that conflict. No chain of other pairs may join them."""
 _BATCH = 16_384
-
-
-@kernel
-def _place(block: Array, shared: int, flip: Array, at: int, out: Array) -> None:
-    """Copy bytes laid out as shared, side a, side b to `out[:, at:]`, with the sides swapped where `flip` holds."""
-    width = (block.shape[1] - shared) // 2
-    for pair in range(len(block)):
-        for column in range(shared):
-            out[pair, at + column] = block[pair, column]
-        first, second = shared + width * flip[pair], shared + width * (1 - flip[pair])
-        for column in range(width):
-            out[pair, at + shared + column] = block[pair, first + column]
-            out[pair, at + shared + width + column] = block[pair, second + column]
-
-
-def _unit(log_odds: Array, span: float) -> Array:
-    """Log odds from -span to span as 0 to 1."""
-    unit: Array = np.clip(log_odds / (2 * span) + 0.5, 0, 1)
-    return unit
 
 
 def _inserted(array: Array, at: int, more: Array) -> Array:
@@ -115,45 +99,31 @@ class Scoring:
 
     def inputs(self, statistics: Statistics, reach: Reach, pairs: Array) -> Callable[[slice], tuple[Array, Array]]:
         """A function from a slice of `pairs` to their bytes for the network, and the bytes of their fields."""
-        late: list[tuple[Array, int]] = []
+        late = []
         if reach is Reach.DOUBTFUL:
-            belief, score = sigmoid(self.log_odds), _unit(self.log_odds + _SETTLED - 9, 9)
+            belief, score = sigmoid(self.log_odds), unit(self.log_odds + _SETTLED - 9, 9)
             graph = neighbourhoods(len(self.records), self.a, self.b, score, self.log_odds > -_SETTLED)
             around = context(graph, self.a, self.b, pairs, score, belief, self._workers)
             weights = self.sample.class_weights(self._sample_belief())
             lacks = omissions(self.records, self.a, self.b, self.evidence.lacking, weights, self.sampled, pairs)
-            late = [((score[pairs, None] * 255).astype(np.uint8), 1), (around, SHARED_CONTEXT), (lacks, 0)]
+            late = [shared_block(score[pairs]), Block(around, SHARED_CONTEXT), Block(lacks, 0)]
 
         def of(part: slice) -> tuple[Array, Array]:
             some = pairs[part]
-            a, b, around = (
-                self.a[some],
-                self.b[some],
-                np.zeros((len(some), SHARED_CONTEXT + 2 * SIDE_CONTEXT), np.uint8),
-            )
-            fields, measures = self.evidence.fields.take(some, axis=0), self.evidence.measures.take(some, axis=0)
-            if self._rivals is not None:
-                around = self._rivals.take(some, axis=0)
+            a, b, fields = self.a[some], self.b[some], self.evidence.fields.take(some, axis=0)
+            measures = Block(self.evidence.measures, SHARED_MEASURES).take(some)
+            if self._rivals is None:
+                rivals = Block(np.zeros((len(some), SHARED_CONTEXT + 2 * SIDE_CONTEXT), np.uint8), SHARED_CONTEXT)
+            else:
+                rivals = Block(self._rivals, SHARED_CONTEXT).take(some)
             levels = np.ascontiguousarray(fields[:, :, LEVEL])
             anchored, free = statistics.mixture.log_odds(levels), self.sample.free_mixture.log_odds(levels)
-            opinions = np.column_stack([_unit(anchored, 20), _unit(anchored, 5), _unit(free, 12), a == b]) * 255
-            sources = statistics.sources.take(self.records.source[np.column_stack([a, b])], axis=0)
-            blocks = [
-                (measures, SHARED_MEASURES), (around, SHARED_CONTEXT), (opinions.astype(np.uint8), 4),
-                (sources.reshape(len(some), 2 * sources.shape[2]), 0), *((block[part], shared) for block, shared in late),
-            ]  # fmt: skip
-            # The side with the stronger rival, or else the less covered one, goes first: the files' order must not matter.
-            a_rank, b_rank = (
-                around[:, SHARED_CONTEXT + side * SIDE_CONTEXT + LEAD] * np.int32(256)
-                + measures[:, SHARED_MEASURES + side * SIDE_MEASURES]
-                for side in range(2)
-            )
-            flip = a_rank > b_rank
-            out, at = np.empty((len(some), sum(block.shape[1] for block, _ in blocks)), np.uint8), 0
-            for block, shared in blocks:
-                _place(block, shared, flip, at, out)
-                at += block.shape[1]
-            return out, fields
+            opinions = shared_block(unit(anchored, 20), unit(anchored, 5), unit(free, 12), a == b)
+            sources = Block(np.hstack([statistics.sources[self.records.source[side]] for side in (a, b)]), 0)
+            # The side with the stronger rival, or else the less covered one, goes first, whatever the files' order.
+            a_rank, b_rank = (rivals.side(side, LEAD) * np.int32(256) + measures.side(side, 0) for side in range(2))
+            blocks = [measures, rivals, opinions, sources, *(block.take(part) for block in late)]
+            return lay_out(blocks, a_rank > b_rank), fields
 
         return of
 
@@ -184,7 +154,8 @@ class Scoring:
         def look(some: slice | Array) -> tuple[Array, Array]:
             return glance(cells, row.take(candidates.a[some]), row.take(candidates.b[some]), candidates.closeness[some])
 
-        triage = Triage.fit(*look(sampled), self._sample_belief(), self.sample.similarity)
+        guarded = np.flatnonzero(self.comparison.conflicts(self.evidence).any(axis=0))
+        triage = Triage.fit(*look(sampled), self._sample_belief(), self.sample.similarity, guarded)
         verdict = np.concatenate(self._workers.batches(lambda part: triage(*look(part)), len(candidates), 4 * _BATCH))
         verdict[sampled] = -1
         doubtful, plain = np.flatnonzero(verdict == 0), np.flatnonzero(verdict == 1)
@@ -204,6 +175,7 @@ class Scoring:
             implied = implied_pairs(self.a, self.b, sigmoid(self.log_odds), self.records.source, across=self.across)
             if len(implied[0]):
                 self._add(*implied, statistics, committee)
+            self.log_odds[np.flatnonzero(self.comparison.conflicts(self.evidence).any(axis=1))] = NEVER
 
     def play(self, prior: Sequence[Sequence[Network]]) -> list[Statistics]:
         """Play all the rounds, and return what each learnt."""

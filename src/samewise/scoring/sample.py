@@ -74,10 +74,18 @@ class Sample:
         mean = ((belief * similarity).sum() + 0.7) / (matches + 1)
         spread = np.sqrt(((belief * (similarity - mean) ** 2).sum() + 0.03) / (matches + 1))
         table = [
-            self._across, self._strict, most_bits(len(source)) / 12, np.log1p(matches) / 6, np.log(len(shares)) / 2,
-            mean, 4 * spread, ((belief * belief).sum() + 0.5) / (matches + 1), (weights[1].sum() + 0.5) / (weights.sum() + 1),
-            2 * (belief * free).sum() / (matches + free.sum() + 1), ((free * free).sum() + 0.5) / (free.sum() + 1),
-        ]  # fmt: skip
+            self._across,
+            self._strict,
+            most_bits(len(source)) / 12,
+            np.log1p(matches) / 6,
+            np.log(len(shares)) / 2,
+            mean,
+            4 * spread,
+            ((belief * belief).sum() + 0.5) / (matches + 1),
+            (weights[1].sum() + 0.5) / (weights.sum() + 1),
+            2 * (belief * free).sum() / (matches + free.sum() + 1),
+            ((free * free).sum() + 0.5) / (free.sum() + 1),
+        ]
         best = (best_two(self._a, self._b, score, len(source), self._stride) for score in (belief, similarity))
         return Statistics(
             describe.field_measures(self._descriptions, shares, matches),

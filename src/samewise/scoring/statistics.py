@@ -33,7 +33,7 @@ class Statistics:
 
 
 def describe_fields(comparison: Comparison) -> Array:
-    """For each field, what can be said before any pair is judged: its role, its tokens and how varied its values are."""
+    """What can be said of each field before any pair is judged: its role, its tokens, how varied its values are."""
     records = comparison.records
     cells = records.sample(3000)
     present = cells["count"] > 0
@@ -126,4 +126,4 @@ def source_measures(source: Array, sizes: Array, beliefs: Array, similarities: A
         np.sqrt(total(lead) / count),
         np.sqrt(total(lead > 0.25) / count),
     ]
-    return (np.clip(np.column_stack(columns), 0, 1) * 255).astype(np.uint8)
+    return np.asarray(np.clip(np.column_stack(columns), 0, 1) * 255, np.uint8)

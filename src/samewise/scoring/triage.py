@@ -27,9 +27,11 @@ class Triage:
     notable: float
     """A pair that agrees more than nearly all the sample's non-matches is never dismissed: matches may be too rare
     for the sample to have shown one."""
+    guarded: Array
+    """The fields in which the sample has a conflict. A glance cannot tell one from a typo, so these must be equal."""
 
     @classmethod
-    def fit(cls, grades: Array, agreement: Array, belief: Array, similarity: Array) -> "Triage":
+    def fit(cls, grades: Array, agreement: Array, belief: Array, similarity: Array, guarded: Array) -> "Triage":
         """Learn from the glance at a sample of pairs, and from what their full comparison gave."""
         mixture = Mixture.fit(grades, belief, similarity, steps=8, anchored=True)
         odds, matches = mixture.log_odds(grades), int((belief > 0.5).sum())
@@ -37,10 +39,13 @@ class Triage:
         low = np.sort(np.append(odds[belief > 0.4], -_SAFE))[allowed]
         high = -np.sort(np.append(-odds[belief < 0.6], [-_SAFE] * (allowed + 1)))[allowed]
         notable = np.quantile(np.append(agreement[belief < 0.5], 0), 0.97)
-        return cls(mixture, min(low, -_SAFE), max(high, _SAFE) if matches >= _FEWEST_MATCHES else np.inf, notable)
+        return cls(
+            mixture, min(low, -_SAFE), max(high, _SAFE) if matches >= _FEWEST_MATCHES else np.inf, notable, guarded
+        )
 
     def __call__(self, grades: Array, agreement: Array) -> Array:
         """For each pair 1 if it is a plain match, -1 if plainly none, and 0 if in doubt."""
         odds = self.mixture.log_odds(grades)
-        verdict: Array = (odds > self.high).astype(np.int8) - ((odds < self.low) & (agreement <= self.notable))
+        plain = (odds > self.high) & (grades[:, self.guarded] <= 1).all(axis=1)
+        verdict: Array = plain.astype(np.int8) - ((odds < self.low) & (agreement <= self.notable))
         return verdict

@@ -50,7 +50,7 @@ class Records:
     @property
     def most_tokens(self) -> int:
         """A number of tokens that no record exceeds."""
-        return self.cells.shape[1] * _token_limit(self.cells.shape[1])
+        return int(self.cells.shape[1]) * _token_limit(self.cells.shape[1])
 
 
 def _token_limit(fields: int) -> int:

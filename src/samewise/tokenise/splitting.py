@@ -7,10 +7,11 @@ is stored as one byte, so that an edit costs the same in any script.
 
 import numpy as np
 
-from samewise.compiled import Array, kernel, step
+from samewise.compiled import Array, Whole, kernel, step
 
 TOKEN = np.dtype([("hash", "u4"), ("at", "u4"), ("length", "u1"), ("bits", "u1"), ("form", "u1"), ("repeat", "u1")])
-"""`at` points into the text. `bits` is the rarity in eighths of a bit. `repeat` marks a token seen earlier in its record."""
+"""`at` points into the text. `bits` is the rarity in eighths of a bit. `repeat` marks a token seen earlier in its row.
+"""
 CELL = np.dtype([("hash", "u4"), ("sketch", "u4"), ("first", "u4"), ("length", "u2"), ("count", "u1"), ("bits", "u1")])
 """One field of one row: `count` tokens from `first`. The hash ignores token bounds, and is 0 for a missing value.
 The sketch has a bit for each pair of adjacent characters, so a typo changes at most four."""
@@ -32,7 +33,7 @@ _SEED, _PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x9E3779B97F4A7C15)
 
 
 @step
-def absorb(state: np.uint64, value: int) -> np.uint64:
+def absorb(state: np.uint64, value: Whole) -> np.uint64:
     """Add a value to a hash."""
     state = (state ^ np.uint64(value)) * _PRIME
     return state ^ (state >> np.uint64(32))
@@ -89,7 +90,7 @@ def tokenise(
                 while length < LONGEST_TOKEN:
                     kind, before, alone = _CLASS[raw[at]], symbol, False
                     if WORD <= kind <= CODE:
-                        point = symbol = np.int64(raw[at]) | 0x20  # lower case; digits have this bit already
+                        point = symbol = raw[at] | 0x20  # lower case; digits have this bit already
                         at += 1
                     elif kind >= _WIDE:
                         point, after = _wide_character(raw, at)

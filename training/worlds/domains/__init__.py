@@ -22,13 +22,13 @@ class Domain(NamedTuple):
 
 
 DOMAINS = {
-    "people": Domain(People, 0.35),
-    "companies": Domain(Companies, 0.11),
+    "people": Domain(People, 0.31),
+    "companies": Domain(Companies, 0.12),
     "venues": Domain(Venues, 0.09),
     "products": Domain(Products, 0.15),
-    "publications": Domain(Publications, 0.07),
+    "publications": Domain(Publications, 0.08),
     "media": Domain(Media, 0.06),
-    "names": Domain(Names, 0.07),
+    "names": Domain(Names, 0.09),
     "descriptions": Domain(Descriptions, 0.03),
     "abstract": Domain(Abstract, 0.07),
 }

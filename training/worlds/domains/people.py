@@ -73,10 +73,14 @@ class People(World[Person]):
         self._firms = self.language.proper_names()
         self._jobs = Lexicon(dice, jobs(), size=dice.log_uniform(10, 600), head=2)
         self._households = self._register == "census" or (self._register != "staff" and dice.chance(0.62))
-        self.kinship = dice.uniform(0.1, 0.95) if self._households else dice.rate(0.6, 0.01, 0.15)
+        self.kinship = 0.95 * dice.uniform(0.15, 1) ** 1.5 if self._households else dice.rate(0.6, 0.01, 0.15)
         self._ties = {"relative": 10.0 if self._households else 0, "neighbour": dice.rate(0.6, 0.3, 3), "namesake": 0.4}
         if self._register == "staff":
             self.kinship, self._ties["colleague"] = dice.uniform(0.2, 0.95), 15
+        self._twins, self._juniors = (
+            dice.log_uniform(1, 6) if dice.chance(0.6) else dice.log_uniform(6, 150) for _ in range(2)
+        )
+        self._suffixed = dice.uniform(0, 1)
         self._middles = dice.uniform(0.4, 1)
         self._double_surnames = dice.log_uniform(0.01, 0.1) if dice.chance(0.9) else 0.9
         self._shared_phone, self._shared_email = dice.uniform(0.2, 1), dice.rate(0.5, 0.05, 0.6)
@@ -105,7 +109,7 @@ class People(World[Person]):
         return stranger._replace(employer=entity.employer, address=entity.address, phone=extension, email=email)
 
     def identity(self, entity: Person) -> Hashable:
-        return entity.first, entity.last, entity.suffix, entity.address
+        return entity.first, entity.last, entity.suffix, entity.address, entity.born * ("birth" in self._groups)
 
     def change(self, entity: Person) -> Person:
         dice = self.dice
@@ -143,13 +147,16 @@ class People(World[Person]):
 
     def _relative(self, kin: Person) -> Person:
         dice = self.dice
-        role = dice.weighted({"peer": 55, "child": 40, "twin": 1.5, "junior": 1.5 * (kin.sex == "M")})
+        role = dice.weighted({"peer": 55, "child": 40, "twin": self._twins, "junior": self._juniors * (kin.sex == "M")})
         gap = dice.between(-6 * _YEAR, 6 * _YEAR) if role == "peer" else dice.between(20 * _YEAR, 38 * _YEAR)
         born = kin.born + gap * (1 if kin.born + gap < self._youngest + 15 * _YEAR else -1)
         last = kin.last if role != "peer" or dice.chance(0.8) else self._surname()
         person = self._person(last, kin.born if role == "twin" else born, kin.address)
         if role == "junior":
-            person = person._replace(first=kin.first, sex="M", suffix="Jr" if person.born > kin.born else "Sr")
+            suffix = "Jr" if person.born > kin.born else "Sr"
+            shown = "birth" not in self._groups or dice.chance(self._suffixed)
+            person = person._replace(first=kin.first, sex="M", suffix=suffix if shown else "")
+            person = person._replace(email=self._email(kin.first, last, person.employer))
         return person._replace(
             phone=kin.phone if dice.chance(self._shared_phone) else person.phone,
             email=kin.email if dice.chance(self._shared_email) else person.email,
