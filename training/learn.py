@@ -22,7 +22,7 @@ _KEPT = 4000
 MEMBERS = 3
 """Networks agree on data like their training data and differ elsewhere, so the mean of several generalises better."""
 _WIDTHS = 48, 24
-_NOISE, _BLIND_PAIR, _BLIND_TABLE = 0.05, 0.08, 0.08
+_NOISE, _BLIND_PAIR, _BLIND_TABLE = 0.05, 0.12, 0.08
 """A table's statistics are blurred, and these shares of the inputs are hidden, so that no network can tell the training
 tasks apart by them or lean on a single cue."""
 
@@ -47,11 +47,13 @@ def _draw(case: Case, statistics: Statistics, reach: Reach, rng: np.random.Gener
     drawn = np.sort(
         rng.choice(len(pairs), min(_KEPT, 3 * len(pairs)), p=interest.astype(float) / interest.sum(dtype=float))
     )
-    # Each task counts about the same, as each does in a mean of F1 scores; a tiny one counts for less.
-    smallest = np.bincount(scoring.records.source).min()
-    scale = (
-        max(case.labels.sum(), 0.25 * smallest) * (len(pairs) / len(case.labels) if reach is Reach.SAMPLE else 1) + 15
+    # Each task counts about the same, as in a mean of F1 scores, however many matches or look-alikes it has. A tiny one
+    # counts for less.
+    similarity = scoring.evidence.similarity()
+    at_stake = (
+        case.labels.sum() + (~case.labels & (similarity > 0.5)).sum() + 0.15 * np.bincount(scoring.records.source).min()
     )
+    scale = at_stake * (len(pairs) / len(similarity) if reach is Reach.SAMPLE else 1) + 10
     weights = interest.sum() / interest[drawn] / scale
     offsets = scoring.log_odds[pairs[drawn]] * (reach is Reach.DOUBTFUL)
     distinct, again = np.unique(pairs[drawn], return_inverse=True)

@@ -1,13 +1,16 @@
 """Compile hot loops, and run them on batches on all cores."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir  # type: ignore[import-untyped]
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -23,18 +26,41 @@ Whole = Any
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": True, "_nrt": False}
 _jit: Any = numba.njit
 _intrinsic: Callable[[Any], Callable[..., int]] = cast(Any, intrinsic)
-_KERNELS: list[Any] = []
+
+
+@cache
+def _source_digest() -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    return hashlib.sha256(
+        b"".join(text for text in sources if b"samewise.compiled" in text or b"class Level(" in text)
+    ).hexdigest()
+
+
+class _KernelCache(FunctionCache):
+    """Numba's cache, with two changes.
+
+    Numba would notice an edit only in a kernel's own file, though the kernel holds steps from others. And it would load
+    its whole compiler just to read machine code back, which takes a fifth of a small run's time.
+    """
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        return (*super()._index_key(sig, codegen), _source_digest())
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. The machine code is cached on disk."""
-    _KERNELS.append(_jit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
-    return cast(Function, _KERNELS[-1])
+    compiled = _jit(no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
 
 
 def is_compiled() -> bool:
     """Whether an earlier run has left machine code in the cache."""
-    return any(Path(_KERNELS[-1].stats.cache_path).glob("*.nbi"))
+    return any(Path(_KernelCache(is_compiled).cache_path).glob("*.nbi"))
 
 
 def step(function: Function) -> Function:

@@ -24,6 +24,10 @@ def test_every_way_to_write_no_value_is_missing(cell: str | None) -> None:
     assert cleaned(cell, "kettle") == [None, "kettle"]
 
 
+def test_a_code_that_reads_as_a_vast_number_stays_as_text() -> None:
+    assert cleaned("1.5", "1e30", "12e345", kind="quantity") == ["1.50", "1e30", "12e345"]
+
+
 def test_the_surname_null_is_a_value() -> None:
     assert cleaned("Null", "NULL", "Smith", kind="family_name") == ["Null", None, "Smith"]
 

@@ -6,6 +6,8 @@ NUMBER = r"(?:[0-9]{1,3}(?:[.,' ][0-9]{3})+|[0-9]+)(?:[.,][0-9]+)?(?:e[-+]?[0-9]
 _DECIMAL_COMMA = r",(?:[0-9]{1,2}|[0-9]{4,})$|\.[0-9]{3}[.,]|^0?,|[0-9]{4},"
 _DECIMAL_POINT = r"\.(?:[0-9]{1,2}|[0-9]{4,})$|,[0-9]{3}[.,]|^0?\.|[0-9]{4}\.|e"
 _MINUS = "minus "
+_LARGEST = 1e29
+"""A number from here up, such as the code 12e345, gets no text."""
 
 
 def read_decimals(texts: pl.Series) -> pl.Series:
@@ -23,7 +25,8 @@ def write_decimals(numbers: pl.Series) -> pl.Series:
 
     1.5, 15 and -15 become `1.50`, `15.00` and `minus 15.00`. A number with more places gets eight and an exponent.
     """
-    fixed = numbers.abs().cast(pl.Decimal(38, 8), strict=False).cast(pl.String)
+    size = numbers.abs()
+    fixed = size.set(~(size < _LARGEST).fill_null(False), None).cast(pl.Decimal(38, 8), strict=False).cast(pl.String)
     text = fixed.str.strip_suffix("000000").zip_with(fixed.str.ends_with("000000").fill_null(False), fixed + "e0")
     return (_MINUS + text).zip_with((numbers < 0).fill_null(False), text)
 

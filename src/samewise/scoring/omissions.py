@@ -8,17 +8,27 @@ import numpy as np
 
 from samewise.compare.glance import fetch_row
 from samewise.compare.whole import squash
-from samewise.compiled import Array, kernel, prefetch, step
+from samewise.compiled import Array, Whole, kernel, prefetch, step
 from samewise.tokenise import Records
+from samewise.tokenise.splitting import WORD
 
-SIDE_OMISSIONS = 3
+SIDE_OMISSIONS = 4
 _SLOTS = 1 << 17
+_SHAPES = 4 * 8 * 3
 _PRIOR_PAIRS = 1.5
 
 
 @step
-def _slot(token: np.void) -> int:
-    return token["hash"] & _SLOTS - 1  # type: ignore[no-any-return]
+def _shape(token: np.void, place: int, count: int) -> int:
+    """A class of tokens that stands in for one seen too seldom: by form, by length or rarity, and by place."""
+    size: Whole = min(np.int64(token["bits"]) // 16 if token["form"] == WORD else np.int64(token["length"]) - 1, 7)
+    return (np.int64(token["form"]) * 8 + size) * 3 + (0 if place == 0 else 2 if place == count - 1 else 1)  # type: ignore[no-any-return]
+
+
+@step
+def _rate(count: Array, own: float, prior: float) -> float:
+    """The share omitted in `count`, without one pair that omits it, drawn towards `prior`."""
+    return (max(count[1] - own, 0) + _PRIOR_PAIRS * prior) / (max(count[0] - own, 0) + _PRIOR_PAIRS)
 
 
 @kernel
@@ -30,77 +40,81 @@ def _walk(
     lacking: Array,
     weights: Array,
     counts: Array,
-    usual: Array,
+    shapes: Array,
     out: Array,
 ) -> None:
-    """Add the pairs to `counts` if `out` is empty; otherwise describe them, leaving their own `weights` out."""
+    """Add the pairs to the counts if `out` is empty; otherwise describe them, leaving their own `weights` out.
+
+    A count is kept for matches and for near misses: how often a token was there, and how often omitted.
+    """
     for pair in range(len(a)):
         for rows in (a, b):
             fetch_row(cells, rows[min(pair + 8, len(a) - 1)])
             for offset in range(0, 192, 64):
                 prefetch(tokens, cells[rows[min(pair + 4, len(a) - 1)], 0].first, offset)
+        match, near = weights[0, pair], weights[1, pair]
         for side in range(2):
-            record, other = (b[pair], a[pair]) if side else (a[pair], b[pair])
-            place, surprise, worst, contrast = 0, 0.0, 0.0, 0.0
+            row, other = (b[pair], a[pair]) if side else (a[pair], b[pair])
+            bits, start = lacking[pair, side], cells[row, 0].first
+            surprise = worst = particular = contrast = 0.0
             for field in range(cells.shape[1]):
-                cell = cells[record, field]
-                for at in range(cell.first, cell.first + cell.count):
-                    lacks = np.float32(lacking[pair, side] >> np.uint64(place & 63) & np.uint64(1))
-                    place += 1
-                    if place > 64 or tokens[at].repeat or not cells[other, field].count:
+                cell = cells[row, field]
+                for at in range(cell.first, min(np.int64(cell.first) + cell.count, np.int64(start) + 64)):
+                    lacks, token = bits >> np.uint64(at - start) & np.uint64(1) != 0, tokens[at]
+                    if (len(out) and not lacks) or token.repeat or not cells[other, field].count:
                         continue
-                    count, match, near = counts[_slot(tokens[at])], weights[0, pair], weights[1, pair]
+                    count, shape = (
+                        counts[token.hash & _SLOTS - 1],
+                        shapes[field, _shape(token, at - cell.first, cell.count)],
+                    )
                     if not len(out):
-                        count[0], count[1] = count[0] + match, count[1] + match * lacks
-                        count[2], count[3] = count[2] + near, count[3] + near * lacks
-                        usual[field, 0], usual[field, 1] = usual[field, 0] + match, usual[field, 1] + match * lacks
-                    elif lacks:
-                        base = (usual[field, 1] + 0.5) / (usual[field, 0] + 2)
-                        in_matches = (max(count[1] - match, 0) + _PRIOR_PAIRS * base) / (
-                            max(count[0] - match, 0) + _PRIOR_PAIRS
-                        )
-                        in_others = (max(count[3] - near, 0) + _PRIOR_PAIRS * 0.7) / (
-                            max(count[2] - near, 0) + _PRIOR_PAIRS
-                        )
-                        surprise, worst = surprise - np.log(in_matches), max(worst, np.log(base / in_matches))
-                        contrast += max(0.0, np.log(in_others / in_matches))
+                        for tally in (count, shape):
+                            tally[0, 0], tally[0, 1] = tally[0, 0] + match, tally[0, 1] + match * lacks
+                            tally[1, 0], tally[1, 1] = tally[1, 0] + near, tally[1, 1] + near * lacks
+                        continue
+                    usual = _rate(shape[0], match, 0.25)
+                    in_matches, in_others = (
+                        _rate(count[0], match, usual),
+                        _rate(count[1], near, _rate(shape[1], near, 0.6)),
+                    )
+                    surprise, worst = surprise - np.log(in_matches), max(worst, -np.log(in_matches))
+                    particular = max(particular, np.log(usual / in_matches))
+                    contrast += max(0.0, np.log(in_others / in_matches))
             if len(out):
                 first = side * SIDE_OMISSIONS
-                out[pair, first], out[pair, first + 1] = 255 * squash(max(surprise, 0), 5), 255 * squash(worst, 1.5)
-                out[pair, first + 2] = 255 * squash(contrast, 4)
+                out[pair, first], out[pair, first + 1] = 255 * squash(max(surprise, 0), 5), 255 * squash(worst, 2.5)
+                out[pair, first + 2], out[pair, first + 3] = 255 * squash(particular, 1.5), 255 * squash(contrast, 4)
 
 
-def omissions(
-    records: Records, a: Array, b: Array, lacking: Array, weights: Array, sample: Array, pairs: Array
-) -> Array:
-    """Bytes for each side of `pairs`, learnt from `sample`, whose `weights` as matches and near misses are given."""
-    counts, usual = np.zeros((_SLOTS, 4), np.float32), np.zeros((records.cells.shape[1], 2), np.float32)
-    out = np.empty((len(pairs), 2 * SIDE_OMISSIONS), np.uint8)
-    counted = weights.sum(axis=0) > 0.02
-    sample, weights = sample[counted], np.ascontiguousarray(weights[:, counted])
-    _walk(
-        records.row[a[sample]],
-        records.row[b[sample]],
-        records.cells,
-        records.tokens,
-        lacking[sample],
-        weights,
-        counts,
-        usual,
-        out[:0],
-    )
-    own = np.zeros((2, len(pairs)), np.float32)
-    _, in_pairs, in_sample = np.intersect1d(pairs, sample, assume_unique=True, return_indices=True)
-    own[:, in_pairs] = weights[:, in_sample]
-    _walk(
-        records.row[a[pairs]],
-        records.row[b[pairs]],
-        records.cells,
-        records.tokens,
-        lacking[pairs],
-        own,
-        counts,
-        usual,
-        out,
-    )
-    return out
+class Omissions:
+    """How often each token is omitted in some pairs, weighed as matches and as near misses."""
+
+    def __init__(self, records: Records, a: Array, b: Array, lacking: Array, weights: Array, sample: Array) -> None:
+        """Learn from the pairs numbered in `sample`. `weights` has a row for their being matches, and one for near misses."""
+        self._records, self._a, self._b, self._lacking = records, a, b, lacking
+        self._counts = np.zeros((_SLOTS, 2, 2), np.float32)
+        self._shapes = np.zeros((records.cells.shape[1], _SHAPES, 2, 2), np.float32)
+        counted = weights.sum(axis=0) > 0.02
+        self._weights = np.zeros((2, len(lacking)), np.float32)
+        self._weights[:, sample[counted]] = weights[:, counted]
+        self._walk(sample[counted], 0)
+
+    def _walk(self, pairs: Array, described: int) -> Array:
+        records, out = self._records, np.empty((described, 2 * SIDE_OMISSIONS), np.uint8)
+        a, b, weights = records.row[self._a[pairs]], records.row[self._b[pairs]], self._weights.take(pairs, axis=1)
+        _walk(
+            a,
+            b,
+            records.cells,
+            records.tokens,
+            self._lacking.take(pairs, axis=0),
+            weights,
+            self._counts,
+            self._shapes,
+            out,
+        )
+        return out
+
+    def describe(self, pairs: Array) -> Array:
+        """Bytes for each side of these pairs: how surprising it is that the other side lacks what it lacks."""
+        return self._walk(pairs, len(pairs))

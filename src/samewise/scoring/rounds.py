@@ -19,7 +19,7 @@ from samewise.compare.whole import SHARED_MEASURES
 from samewise.compiled import Array, Workers
 from samewise.scoring.inputs import Block, lay_out, shared_block, unit
 from samewise.scoring.network import Network
-from samewise.scoring.omissions import omissions
+from samewise.scoring.omissions import Omissions
 from samewise.scoring.rivals import LEAD, SHARED_CONTEXT, SIDE_CONTEXT, context, neighbourhoods
 from samewise.scoring.sample import Sample, choose_sample, first_guess
 from samewise.scoring.statistics import Statistics, sigmoid
@@ -66,6 +66,7 @@ class Scoring:
         self.evidence = comparison(self.a, self.b)
         similarity, some = self.evidence.similarity(), self.sampled
         self.log_odds = first_guess(similarity)
+        self._learnt_from = self._sample_belief()
         self.sample = Sample(
             comparison,
             self.a[some],
@@ -89,7 +90,8 @@ class Scoring:
 
     def learn(self) -> Statistics:
         """Describe the table as the current log odds show it."""
-        return self.sample.statistics(self._sample_belief())
+        self._learnt_from = self._sample_belief()
+        return self.sample.statistics(self._learnt_from)
 
     def pairs(self, reach: Reach) -> Array:
         """The numbers of the pairs that a round scores."""
@@ -99,14 +101,14 @@ class Scoring:
 
     def inputs(self, statistics: Statistics, reach: Reach, pairs: Array) -> Callable[[slice], tuple[Array, Array]]:
         """A function from a slice of `pairs` to their bytes for the network, and the bytes of their fields."""
+        weights = self.sample.class_weights(self._learnt_from)
+        omissions = Omissions(self.records, self.a, self.b, self.evidence.lacking, weights, self.sampled)
         late = []
         if reach is Reach.DOUBTFUL:
             belief, score = sigmoid(self.log_odds), unit(self.log_odds + _SETTLED - 9, 9)
             graph = neighbourhoods(len(self.records), self.a, self.b, score, self.log_odds > -_SETTLED)
             around = context(graph, self.a, self.b, pairs, score, belief, self._workers)
-            weights = self.sample.class_weights(self._sample_belief())
-            lacks = omissions(self.records, self.a, self.b, self.evidence.lacking, weights, self.sampled, pairs)
-            late = [shared_block(score[pairs]), Block(around, SHARED_CONTEXT), Block(lacks, 0)]
+            late = [shared_block(score[pairs]), Block(around, SHARED_CONTEXT)]
 
         def of(part: slice) -> tuple[Array, Array]:
             some = pairs[part]
@@ -122,7 +124,14 @@ class Scoring:
             sources = Block(np.hstack([statistics.sources[self.records.source[side]] for side in (a, b)]), 0)
             # The side with the stronger rival, or else the less covered one, goes first, whatever the files' order.
             a_rank, b_rank = (rivals.side(side, LEAD) * np.int32(256) + measures.side(side, 0) for side in range(2))
-            blocks = [measures, rivals, opinions, sources, *(block.take(part) for block in late)]
+            blocks = [
+                measures,
+                rivals,
+                opinions,
+                sources,
+                Block(omissions.describe(some), 0),
+                *(block.take(part) for block in late),
+            ]
             return lay_out(blocks, a_rank > b_rank), fields
 
         return of
