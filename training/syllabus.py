@@ -10,7 +10,7 @@ import numpy as np
 from training.cases import LEAN, Case, prepare
 from training.public import load
 from training.task import Task
-from training.variants import reshape, vary
+from training.variants import reshape, reword, vary
 from training.worlds import generate
 
 PUBLIC = {
@@ -26,7 +26,7 @@ PUBLIC = {
     "splink-historical-50k": 50,
 }
 """How many variants are taken from each public set whose licence allows it. The synthetic ones get few."""
-GENERATED = {"any": 900, "small": 450, "list": 90, "large": 18}
+GENERATED = {"any": 900, "small": 450, "list": 150, "large": 18, "crowded": 150}
 
 FOLDS = {
     "one": ("abt-buy", "amazon-google", "walmart-amazon", "febrl", "chicago", "fodors", "census", "people"),
@@ -57,9 +57,13 @@ def _generated(origin: str, seed: int) -> Task:
     if origin == "small":
         return generate(seed, rows=int(4 * 75 ** rng.random()), match_rate=rng.uniform(0.05, 0.8) if seed % 2 else None)
     if origin == "list":  # names looked up in a list that holds most of them
-        return generate(
+        task = generate(
             seed, domain=("names", "names", "companies")[seed % 3], match_rate=min(1, rng.uniform(0.5, 1.4))
         )
+        return reword(task, rng) if task.link and seed % 4 else task
+    if origin == "crowded":  # most records have duplicates, and often all their values are in one column
+        task = generate(seed, rows=int(rng.uniform(300, 2500)), match_rate=min(1, rng.uniform(0.6, 1.3)))
+        return reshape(reword(task, rng) if seed % 3 == 0 else task, rng, joined=0.6)
     if origin == "large":
         return generate(seed, rows=(30_000, 30_000, 100_000)[seed % 3], domain="people" if seed % 2 else None)
     return reshape(generate(seed), rng, joined=0.7) if seed % 7 == 0 else generate(seed)

@@ -67,6 +67,32 @@ def _clutter(task: Task, rng: np.random.Generator) -> Task:
     return Task(task.name, tables, task.entities, task.link)
 
 
+def reword(task: Task, rng: np.random.Generator) -> Task:
+    """Say the values of one table in other words: drop one, or take one from another value, in place of one or not."""
+    name, share = list(task.tables)[rng.integers(len(task.tables))], rng.uniform(0.2, 0.7)
+
+    def column_of(values: pl.Series) -> pl.Series:
+        stock = " ".join(values.drop_nulls()).split()
+
+        def reworded(value: str | None) -> str | None:
+            words = (value or "").split()
+            while len(words) > 1 and rng.random() < share:
+                at, edit = rng.choice([0, len(words) - 1, rng.integers(len(words))]), rng.integers(3)
+                words[at : at + 1] = [
+                    [],
+                    [stock[rng.integers(len(stock))]],
+                    [words[at], stock[rng.integers(len(stock))]],
+                ][edit]
+                if rng.random() < 0.5:
+                    break
+            return " ".join(words) or None
+
+        return pl.Series(values.name, map(reworded, values), pl.String)
+
+    tables = task.tables | {name: pl.DataFrame([column_of(column) for column in task.tables[name]])}
+    return Task(task.name, tables, task.entities, task.link)
+
+
 def _thin(task: Task, share: float, rng: np.random.Generator) -> Task:
     """Leave only `share` of the entities their matches."""
     whole = rng.random(_entity_count(task)) < share

@@ -52,7 +52,7 @@ class World(ABC, Generic[E]):
         self.size = size
         self.language = Language(dice)
         self.composites: dict[str, tuple[str, ...]] = {}
-        self.kinship = 0.0 if dice.chance(0.1) else 0.9 * dice.uniform(0.15, 1) ** 2
+        self.kinship = 0.0 if dice.chance(0.15) else 0.9 * dice.uniform(0.15, 1) ** 2.6
         self._fertility = dice.uniform(0.15, 0.7)
 
     @abstractmethod

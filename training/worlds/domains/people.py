@@ -78,7 +78,7 @@ class People(World[Person]):
         if self._register == "staff":
             self.kinship, self._ties["colleague"] = dice.uniform(0.2, 0.95), 15
         self._twins, self._juniors = (
-            dice.log_uniform(1, 6) if dice.chance(0.6) else dice.log_uniform(6, 150) for _ in range(2)
+            dice.log_uniform(1, 6) if dice.chance(0.75) else dice.log_uniform(6, 100) for _ in range(2)
         )
         self._suffixed = dice.uniform(0, 1)
         self._middles = dice.uniform(0.4, 1)
