@@ -59,3 +59,9 @@ def test_equal_rows_give_all_their_pairs_when_few_and_a_spanning_set_when_many(e
         a, b, _ = rows.pairs(*columns([(many, partner, 1)]))
         assert len(a) == count
         assert {*a, *b} >= set(range(3, 503))
+
+
+def test_equal_rows_give_a_spanning_set_when_their_pairs_outnumber_a_32_bit_integer(encoded):
+    records, _ = encoded(*["many"] * 50_000)
+    rows = Rows(records, pl.Series(range(50_000)).cast(pl.String))
+    assert len(rows.pairs(*columns([(0, 0, 1)]))[0]) == 49_999

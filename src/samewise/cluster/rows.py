@@ -33,7 +33,7 @@ class Rows:
 
     def pairs(self, a: Array, b: Array, probability: Array) -> tuple[Array, Array, Array]:
         """The pairs of rows that these pairs of records stand for."""
-        a_copies, b_copies = self._records.copies[a], self._records.copies[b]
+        a_copies, b_copies = self._records.copies[a].astype(np.int64), self._records.copies[b]
         spanning = a_copies * b_copies > _MOST_COMBINATIONS
         counts = np.where(spanning, a_copies + (b_copies - 1) * (a != b), a_copies * b_copies)
         pair = np.repeat(np.arange(len(a)), counts)
