@@ -11,7 +11,7 @@ from samewise.tokenise.rarity import GRAM_SPAN
 from samewise.tokenise.records import RECORD_BITS
 from samewise.tokenise.splitting import EIGHTHS, WORD, absorb
 
-PAIRED = 7
+PAIRED = 8
 """How many of a record's rarest tokens are paired up."""
 MOST_SINGLES = 64
 _FEW_TOKENS = 4
@@ -61,10 +61,11 @@ def file_records(
             if token.repeat or token.bits >= unique_bits:
                 continue
             if (few or token.bits >= single_bits) and singles < MOST_SINGLES:
-                telling = few or (token.form != WORD and token.length >= 7 and token.bits >= unique_bits - 3 * EIGHTHS)
+                identifier = token.form != WORD and token.length >= 7 and token.bits >= unique_bits - 3 * EIGHTHS
+                telling = few or identifier or token.bits > unique_bits - 2 * EIGHTHS
                 entries[filed] = _entry(absorb(_START, np.int64(token.hash) << 32), telling, record)
                 filed, singles = filed + 1, singles + 1
-                if telling and not few:
+                if identifier and not few:
                     continue
             rank = np.int64(token.bits) << 32 | token.hash
             place = min(kept, PAIRED)

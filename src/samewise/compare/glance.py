@@ -2,14 +2,8 @@
 
 import numpy as np
 
-from samewise.compiled import Array, bit_count, kernel, prefetch, step
-
-
-@step
-def fetch_row(cells: Array, row: int) -> None:
-    """Start loading a row's cells."""
-    for offset in range(0, min(cells.strides[0], 512) + 63, 64):
-        prefetch(cells, row, min(offset, cells.strides[0] - 1))
+from samewise.compiled import Array, bit_count, kernel
+from samewise.tokenise.splitting import fetch_row
 
 
 def _grades() -> Array:

@@ -8,7 +8,6 @@ import polars as pl
 
 from samewise.compare.alignment import ALIGNED, align, load
 from samewise.compare.fields import FIELD_BYTES, LEVEL, describe_field
-from samewise.compare.glance import fetch_row
 from samewise.compare.whole import (
     GRAM_COSINE,
     GRAM_MARK,
@@ -24,6 +23,7 @@ from samewise.kinds.kind import Kind, Role
 from samewise.levels import Level
 from samewise.tokenise import Records
 from samewise.tokenise.rarity import GRAM_SLOTS, most_bits
+from samewise.tokenise.splitting import fetch_row
 
 _BATCH = 8192
 _PERSON = frozenset({Role.GIVEN_NAME, Role.FAMILY_NAME, Role.FULL_NAME})

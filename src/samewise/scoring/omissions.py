@@ -6,11 +6,10 @@ pair does not share counts against it by how rarely other likely matches omit th
 
 import numpy as np
 
-from samewise.compare.glance import fetch_row
 from samewise.compare.whole import squash
 from samewise.compiled import Array, Whole, kernel, prefetch, step
 from samewise.tokenise import Records
-from samewise.tokenise.splitting import WORD
+from samewise.tokenise.splitting import WORD, fetch_row
 
 SIDE_OMISSIONS = 4
 _SLOTS = 1 << 17

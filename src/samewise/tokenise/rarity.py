@@ -78,7 +78,7 @@ def rate(cells: Array, tokens: Array, text: Array, rows: Array, workers: Workers
     """Fill in the `bits` of the cells and tokens of `rows`, and return the squared rarity of each trigram slot."""
     bits = most_bits(len(rows)) - np.log2(np.maximum(np.arange(len(rows) + 1), 1))
     bits_of_count = np.rint(np.minimum(bits * EIGHTHS, 255)).astype(np.uint8)
-    slots = 1 << max(min(len(rows) * 4096, 1 << 21), 4 * len(rows), 1).bit_length()
+    slots = 1 << max(min(len(rows) * 4096, 1 << 21), 8 * len(rows), 1).bit_length()
     ascending = np.sort(rows)
 
     def count_and_rate(walk: Callable[[Array, Array, Array], None]) -> None:

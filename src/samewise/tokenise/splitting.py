@@ -7,7 +7,7 @@ is stored as one byte, so that an edit costs the same in any script.
 
 import numpy as np
 
-from samewise.compiled import Array, Whole, kernel, step
+from samewise.compiled import Array, Whole, kernel, prefetch, step
 
 TOKEN = np.dtype([("hash", "u4"), ("at", "u4"), ("length", "u1"), ("bits", "u1"), ("form", "u1"), ("repeat", "u1")])
 """`at` points into the text. `bits` is the rarity in eighths of a bit. `repeat` marks a token seen earlier in its row.
@@ -37,6 +37,13 @@ def absorb(state: np.uint64, value: Whole) -> np.uint64:
     """Add a value to a hash."""
     state = (state ^ np.uint64(value)) * _PRIME
     return state ^ (state >> np.uint64(32))
+
+
+@step
+def fetch_row(cells: Array, row: int) -> None:
+    """Start loading a row's cells."""
+    for offset in range(0, min(cells.strides[0], 512) + 63, 64):
+        prefetch(cells, row, min(offset, cells.strides[0] - 1))
 
 
 @step
