@@ -73,3 +73,8 @@ def test_a_given_match_rate_moves_all_log_odds_alike():
     log_odds, a = np.linspace(-9, -1, 50, dtype=np.float32), np.arange(50)
     shifted = shift_to_rate(log_odds, a, a + 50, np.ones(200), 0.25)
     assert np.allclose(shifted - log_odds, 5, atol=0.01)  # half of the 100 paired records, by symmetry
+
+
+def test_a_match_rate_that_blank_rows_put_out_of_reach_does_not_make_every_pair_a_match():
+    log_odds, a, b = np.array([8, 8, -9], np.float32), np.array([0, 2, 1]), np.array([1, 3, 2])
+    assert np.allclose(shift_to_rate(log_odds, a, b, np.ones(5), 1.0), log_odds, atol=0.01)
