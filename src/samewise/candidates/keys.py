@@ -21,6 +21,16 @@ _START = np.uint64(0x2545F4914F6CDD1D)
 
 
 @step
+def keep_highest(ranked: Array, offered: int, rank: Whole) -> None:
+    """Put a rank into a descending list that has been `offered` so many before. Its last place is scratch."""
+    place = min(offered, len(ranked) - 1)
+    while place > 0 and ranked[place - 1] < rank:
+        ranked[place] = ranked[place - 1]
+        place -= 1
+    ranked[place] = rank
+
+
+@step
 def _entry(key: np.uint64, telling: bool, record: int) -> np.uint64:
     return (key << np.uint64(1) | np.uint64(telling)) << np.uint64(RECORD_BITS) | np.uint64(record)
 
@@ -67,12 +77,7 @@ def file_records(
                 filed, singles = filed + 1, singles + 1
                 if identifier and not few:
                     continue
-            rank = np.int64(token.bits) << 32 | token.hash
-            place = min(kept, PAIRED)
-            while place > 0 and rarest[place - 1] < rank:
-                rarest[place] = rarest[place - 1]
-                place -= 1
-            rarest[place] = rank
+            keep_highest(rarest, kept, np.int64(token.bits) << 32 | token.hash)
             kept += 1
         for one in range(1, min(kept, PAIRED)):
             for other in range(one):

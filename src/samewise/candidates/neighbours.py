@@ -3,6 +3,7 @@
 import numpy as np
 
 from samewise.candidates.index import PLACE, RECORD, SIZE_CLASS, TELLING
+from samewise.candidates.keys import keep_highest
 from samewise.compiled import Array, bit_count, kernel, prefetch, step
 from samewise.tokenise.records import RECORD_BITS
 from samewise.tokenise.splitting import fetch_row
@@ -124,11 +125,7 @@ def nearest(
             rank = np.int64(weight / (norms[record] * norms[other]) * (1 << 24)) << 32 | other
             if kept >= quota and rank < best[quota - 1] and rank >> 32 < _CLOSE * (1 << 24):
                 continue
-            place = min(kept, MOST_NEIGHBOURS)
-            while place > 0 and best[place - 1] < rank:
-                best[place] = best[place - 1]
-                place -= 1
-            best[place] = rank
+            keep_highest(best, kept, rank)
             kept += 1
         for place in range(min(kept, MOST_NEIGHBOURS)):
             cosine, other = (best[place] >> 32) / (1 << 24), best[place] & 0xFFFFFFFF

@@ -89,7 +89,7 @@ class Omissions:
     """How often each token is omitted in some pairs, weighed as matches and as near misses."""
 
     def __init__(self, records: Records, a: Array, b: Array, lacking: Array, weights: Array, sample: Array) -> None:
-        """Learn from the pairs numbered in `sample`. `weights` has a row for their being matches, and one for near misses."""
+        """Learn from the pairs in `sample`. `weights` has a row for their being matches, and one for near misses."""
         self._records, self._a, self._b, self._lacking = records, a, b, lacking
         self._counts = np.zeros((_SLOTS, 2, 2), np.float32)
         self._shapes = np.zeros((records.cells.shape[1], _SHAPES, 2, 2), np.float32)
