@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from samewise.config import Config, check_entity, read_config
+from samewise.config import Config, check_entity, check_settings, read_config
 from samewise.errors import SamewiseError
 from samewise.evaluation import Scores, score_clusters
 from samewise.outputs import Output
@@ -158,7 +158,7 @@ def _run(
     if threads is not None and threads < 1:
         raise SamewiseError(f"threads must be 1 or more, not {threads}.")
     if config is None or isinstance(config, Settings):
-        chosen = Config(config or Settings())
+        chosen = Config(check_settings(config or Settings(), list(origins)))
     else:
         path = Path(config).expanduser()
         chosen = read_config(path, list(origins))

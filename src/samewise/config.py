@@ -3,7 +3,7 @@
 import json
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -96,6 +96,20 @@ def read_config(path: Path, sources: Sequence[str]) -> Config:
         return _config(document, sources)
     except SamewiseError as error:
         raise SamewiseError(f"{path}: {error}") from error
+
+
+def check_settings(settings: Settings, sources: Sequence[str]) -> Settings:
+    """Settings given as values, held to the rules of the file."""
+    free, rate = settings.duplicate_free, settings.match_rate
+    if free is not None:
+        free = _names(free, "duplicate_free")
+        _check_keys(dict.fromkeys(free), sources, "source")
+    return replace(
+        settings,
+        threshold=_share(settings.threshold, "threshold"),
+        duplicate_free=free,
+        match_rate=None if rate is None else _share(rate, "match_rate"),
+    )
 
 
 def check_entity(entity: object) -> Entity:

@@ -60,6 +60,19 @@ def test_a_given_match_rate_and_threshold_are_obeyed():
     assert entities(threshold=0.05) < entities() < entities(threshold=0.999) <= 800
 
 
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (Settings(threshold=70), "threshold must be a number from 0 to 1"),
+        (Settings(match_rate=-0.1), "match_rate must be a number from 0 to 1"),
+        (Settings(duplicate_free=("shop",)), 'source "shop"'),
+    ],
+)
+def test_settings_given_as_values_are_refused_as_in_a_file(settings, message):
+    with pytest.raises(samewise.SamewiseError, match=message):
+        samewise.dedupe(pl.DataFrame({"name": ["Tom Okoye"]}), config=settings)
+
+
 def test_a_source_declared_duplicate_free_keeps_even_equal_rows_apart():
     shop = pl.DataFrame(
         {"name": ["Ingrid Vasquez", "Ingrid Vasquez", "Tom Okoye"], "phone": ["555 0101"] * 2 + ["555 7342"]}
