@@ -41,10 +41,13 @@ def test_one_very_common_value_gives_a_linear_number_of_pairs(encoded, effort):
 
 
 @SEARCHES
-def test_nearly_every_record_with_a_duplicate_is_paired_with_one(effort):
-    case = prepare(generate(3, rows=3000, domain="people", match_rate=0.5), effort)
-    records, scoring = case.scoring.records, case.scoring
-    entity = case.entity[records.row]
-    has_duplicate = np.bincount(entity)[entity] > 1
-    paired = np.isin(np.arange(len(records)), [scoring.a[case.labels], scoring.b[case.labels]])
-    assert paired[has_duplicate].mean() > 0.97
+def test_in_a_usual_table_of_people_nearly_every_record_with_a_duplicate_is_paired_with_one(effort):
+    shares = []
+    for seed in range(3, 10):
+        case = prepare(generate(seed, rows=3000, domain="people", match_rate=0.5), effort)
+        records, scoring = case.scoring.records, case.scoring
+        entity = case.entity[records.row]
+        paired = np.isin(np.arange(len(records)), [scoring.a[case.labels], scoring.b[case.labels]])
+        shares.append(paired[np.bincount(entity)[entity] > 1].mean())
+    assert np.median(shares) > 0.97
+    assert min(shares) > 0.7

@@ -30,7 +30,14 @@ def test_a_record_joins_a_group_that_it_matches_on_average():
 
 
 def test_many_records_may_link_to_one():
-    assert groups([0, 1, 1, 1], [(0, 1, 0.9), (0, 2, 0.8), (0, 3, 0.7)], across=True)[0] == [[0, 1, 2, 3]]
+    pairs = [(n, 20 + 2 * n + copy, 0.9 - copy / 5) for n in range(20) for copy in range(2)]
+    found, free = groups([0] * 20 + [1] * 40, pairs, across=True)
+    assert found == [[n, 20 + 2 * n, 21 + 2 * n] for n in range(20)]
+    assert free == [True, False]
+
+
+def test_among_few_links_a_second_partner_must_be_sure():
+    assert groups([0, 1, 1, 1], [(0, 1, 0.99), (0, 2, 0.97), (0, 3, 0.7)], across=True)[0] == [[0, 1, 2], [3]]
 
 
 def test_a_source_declared_duplicate_free_gives_each_entity_its_best_record_only():

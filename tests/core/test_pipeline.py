@@ -87,3 +87,28 @@ def test_the_stored_model_is_versioned_data_without_any_value(tmp_path):
     model = json.loads((tmp_path / "run" / "model.json").read_text())
     assert model["format"] == 1
     assert all(len(learnt["fields"]) == len(model["fields"]) > 0 for learnt in model["rounds"])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Bosch drill bit 1.5 mm", "Bosch drill bit 15 mm"],
+        ["Apple iPhone 13 128GB Black", "Apple iPhone 14 128GB Black"],
+        ["Copper pipe 1/2 inch", "Copper pipe 12 inch"],
+        [f"Cotton T-shirt navy {size}" for size in ("XS", "S", "M", "L", "XL")],
+        ["Store 104", "Store 105"],
+    ],
+)
+def test_variants_that_differ_in_a_size_or_number_stay_apart_while_a_retyped_name_joins(names):
+    table = pl.DataFrame({"title": [*names, "Garden hose green", "garden hose, green", "Steel kettle"]})
+    assert samewise.dedupe(table).clusters["entity_id"].n_unique() == len(names) + 2
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "vague"),
+    [("John Smith", "Mary Smith", "Smith"), ("Alpha Fund II LP", "Alpha Fund III LP", "Alpha Fund LP")],
+)
+def test_a_vague_record_does_not_link_two_that_are_plainly_different(one, other, vague):
+    a = pl.DataFrame({"name": [one, other], "address": ["12 High Street"] * 2})
+    entity = samewise.link(a, pl.DataFrame({"name": [vague], "address": ["12 High Street"]})).clusters["entity_id"]
+    assert entity[0] != entity[1]

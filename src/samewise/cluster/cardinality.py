@@ -37,6 +37,8 @@ def cluster_sources(
         held, counts = np.unique(cluster[matched].astype(np.int64) * sources + source[matched], return_counts=True)
         entities, repeats = (np.bincount(held % sources, weights, sources) for weights in (None, counts - 1))
         found = (entities >= _FEWEST_MATCHED) & (repeats < _MOST_REPEATS * entities)
-        if repeats[found].any():
-            cluster = clusters(_SURE * found)
+        # Too few links show nothing, and a file that is linked to another more often holds rivals than duplicates.
+        presumed = found | (across & (entities < _FEWEST_MATCHED))
+        if repeats[presumed].any():
+            cluster = clusters(_SURE * presumed)
     return cluster, found

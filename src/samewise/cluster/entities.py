@@ -53,4 +53,6 @@ def find_entities(
     apart = loops[~together[a[loops]]]
     sure = confidence(cluster, *(np.delete(column, apart) for column in (a, b, probability)))
     sure[a[apart]] *= 1 - probability[apart]
+    tied = ~together & (np.bincount(cluster, minlength=len(cluster))[cluster] > 1)
+    sure[tied] /= records.copies[tied]  # equal rows, of which only one may take the partner
     return Entities(rows.entities(cluster, together), sure[records.of_row], free)

@@ -155,6 +155,12 @@ class Comparison:
         found: Array = (evidence.levels == Level.CONFLICT) & naming
         return found
 
+    def other_people(self, evidence: Evidence) -> Array:
+        """For each pair, whether the records bear the names of two people."""
+        personal = [role in (Role.GIVEN_NAME, Role.FULL_NAME) for role in self.roles]
+        unlike = np.isin(evidence.levels, (Level.SIMILAR, Level.FAINT, Level.DIFFERENT))
+        return np.asarray((unlike & personal).any(axis=1))
+
     def _lead_field(self) -> int:
         """The field most like a name or title: present, distinctive and made of a few words."""
         cells = self.records.sample(5000)

@@ -10,19 +10,21 @@ _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix x
 _ARABIC = {numeral: str(number) for number, numeral in enumerate(_ROMAN.split(), 1)}
 UNITS = r"[kmgt]b|[kmg]?hz|[kmg]bps|mp|[mck]m|[mk]g|ml|oz|lbs?|ft|mah|rpm|dpi|kw"
 """Only units that are not also words: "3 in 1" and "4 a day" are not measures."""
+_SHORT = 7
+"""Words. A longer text is a whole record more often than a name, and its numbers get mistyped."""
 NUMBERED = r"[0-9]| [IVXivx]{1,5}(?:$|[ ,.:)])"
 """Found in every value that may hold a number."""
 
 
 def numbering(words: pl.Series) -> Keys:
     """Three traits of `plain_words`: the letters; the numbers in order, whether Roman or Arabic; and of those the
-    marks, which are sizes such as 16gb and a small number at the end."""
+    marks, which are sizes such as 16gb, a small number at the end and, in a short name, any small or closing number."""
     words = replace_words(words, _ARABIC)
     letters = words.str.replace_all(r"[0-9 ]+", "")
     numbers = words.str.replace_all(r"[^0-9]+0*|^0+", " ").str.replace_all("  ", " ", literal=True).str.strip_chars()
-    marks = (
-        words.str.extract_all(rf"[0-9]+(?:{UNITS})(?-u:\b)| [0-9]{{1,2}}$")
-        .list.join("")
-        .str.replace(r" 0([0-9])$", " $1")
+    sizes, short = rf"[0-9]+(?:{UNITS})(?-u:\b)", words.str.count_matches(" ", literal=True) < _SHORT
+    marks = words.str.extract_all(rf"{sizes}| [0-9]{{1,2}}(?-u:\b)| [0-9]{{3,5}}$").zip_with(
+        short.fill_null(False), words.str.extract_all(rf"{sizes}| [0-9]{{1,2}}$")
     )
+    marks = marks.list.join("").str.replace_all(r" 0+([0-9])", " $1")
     return np.column_stack([keys(letters), keys(numbers), keys(marks)])

@@ -9,6 +9,9 @@ from samewise.kinds.traits import Keys, Levels, agree, conflict, first_level, tr
 from samewise.levels import Level
 
 _MEASURE = rf"([0-9])[ -]((?i-u:{UNITS}))(?-u:\b)"
+_SIGNED = r"[A-Za-z0-9][+#]+(?:$|[ ,)])"
+_LETTERS = {word: f" {50 + n}" for n, word in enumerate([*"abcdefghjklmnopqrstuwyz", "xxs", "xs", "xl", "xxl", "xxxl"])}
+_LETTERED = rf" ({'|'.join(_LETTERS)})$"
 
 
 def join_measures(values: pl.Series) -> pl.Series:
@@ -16,8 +19,21 @@ def join_measures(values: pl.Series) -> pl.Series:
     return rewrite(values, _MEASURE, lambda cells: cells.str.replace_all(_MEASURE, "${1}${2}"))
 
 
+def _normalise(values: pl.Series) -> pl.Series:
+    """Spell out the signs of S21+ and C#, since punctuation is not compared."""
+    signs = {"+": " plus", "#": " sharp"}
+    return join_measures(rewrite(values, _SIGNED, lambda cells: cells.str.replace_many(signs)))
+
+
+def _numbered(cells: pl.Series) -> Keys:
+    """A closing letter or size, as in Vitamin C or T-shirt XL, tells things apart as a number would."""
+    words = plain_words(cells)
+    number = words.str.extract(_LETTERED).replace_strict(_LETTERS, default="", return_dtype=pl.String)
+    return numbering(words.str.replace(_LETTERED, "") + number.fill_null(""))
+
+
 def _traits(values: pl.Series) -> Keys:
-    return traits_where(values, NUMBERED, 3, lambda cells: numbering(plain_words(cells)))
+    return traits_where(values, rf"{NUMBERED}|(?i-u:{_LETTERED})", 3, _numbered)
 
 
 def _levels(a: Keys, b: Keys) -> Levels:
@@ -28,4 +44,4 @@ def _levels(a: Keys, b: Keys) -> Levels:
     )
 
 
-TEXT = Kind("text", Role.TEXT, lambda column: 0.4, join_measures, Comparer(_traits, _levels))
+TEXT = Kind("text", Role.TEXT, lambda column: 0.4, _normalise, Comparer(_traits, _levels))

@@ -20,6 +20,7 @@ from samewise.compiled import Array, Workers
 from samewise.scoring.inputs import Block, lay_out, shared_block, unit
 from samewise.scoring.network import Network
 from samewise.scoring.omissions import Omissions
+from samewise.scoring.relatives import relatives, telling_fields
 from samewise.scoring.rivals import LEAD, SHARED_CONTEXT, SIDE_CONTEXT, context, neighbourhoods
 from samewise.scoring.sample import Sample, choose_sample, first_guess
 from samewise.scoring.statistics import Statistics, sigmoid
@@ -178,13 +179,31 @@ class Scoring:
         result = self._score(statistics, reach, committee, pairs)
         self.log_odds[pairs] = result + self.log_odds[pairs] if reach is Reach.DOUBTFUL else result
         if reach is Reach.ALL:
+            telling = telling_fields(self.evidence.fields[self.sampled], self._sample_belief(), self.comparison.roles)
+            self._rule_out(telling)
             if self._waiting:
                 self._add(*self._triage(*self._waiting), statistics, committee)
                 self._waiting = None
             implied = implied_pairs(self.a, self.b, sigmoid(self.log_odds), self.records.source, across=self.across)
             if len(implied[0]):
                 self._add(*implied, statistics, committee)
-            self.log_odds[np.flatnonzero(self.comparison.conflicts(self.evidence).any(axis=1))] = NEVER
+            self._rule_out(telling)
+
+    def _rule_out(self, telling: Sequence[int]) -> None:
+        """Mark the pairs whose names conflict, and those of relatives."""
+        conflicts = self.comparison.conflicts(self.evidence).any(axis=1)
+        self.log_odds[np.flatnonzero(conflicts | relatives(self.evidence.fields, telling, self.comparison.roles))] = (
+            NEVER
+        )
+
+    def _kept_apart(self) -> tuple[Array, Array]:
+        """The pairs within a source that a vague record would join, though they are plainly two things."""
+        source, belief = self.records.source, sigmoid(self.log_odds)
+        a, b = implied_pairs(self.a, self.b, belief, source, across=False)
+        a, b = a[source[a] == source[b]], b[source[a] == source[b]]
+        evidence = self.comparison(a, b)
+        apart = self.comparison.conflicts(evidence).any(axis=1) | self.comparison.other_people(evidence)
+        return a[apart], b[apart]
 
     def play(self, prior: Sequence[Sequence[Network]]) -> list[Statistics]:
         """Play all the rounds, and return what each learnt."""
@@ -192,4 +211,8 @@ class Scoring:
         for reach, committee in zip(ROUNDS, prior, strict=True):
             learnt.append(self.learn())
             self.advance(learnt[-1], reach, committee)
+        if self.across:
+            a, b = self._kept_apart()
+            self.a, self.b = np.append(self.a, a), np.append(self.b, b)
+            self.log_odds = np.append(self.log_odds, np.full(len(a), NEVER, np.float32))
         return learnt

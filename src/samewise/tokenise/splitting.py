@@ -1,8 +1,8 @@
 """Cut text into tokens.
 
 A token is a run of letters and digits, in lower case. Pieces of a code or number stay together (`KX-TG9333T`,
-`212-555-0100`, `n.v.`), and each ideograph stands alone, as those scripts put no spaces between words. Every character
-is stored as one byte, so that an edit costs the same in any script.
+`212-555-0100`, `n.v.`, `1.5`), and each ideograph stands alone, as those scripts put no spaces between words. Every
+character is stored as one byte, so that an edit costs the same in any script.
 """
 
 import numpy as np
@@ -64,6 +64,16 @@ def _joins(raw: Array, at: int, form: int, length: int) -> bool:
 
 
 @step
+def _splits_number(raw: Array, at: int, form: int, length: int) -> bool:
+    """Whether the joint at `at`, the first of its token, is the point of 1.5 or the stroke of 1/2, which must stay."""
+    end = at + 1
+    while _CLASS[raw[end]] == NUMBER:
+        end += 1
+    goes_on = _CLASS[raw[end]] == _JOINT and _CLASS[raw[end + 1]] == NUMBER  # as in a date or a phone number
+    return bool(raw[at] >= ord(".") and form == NUMBER and length <= 3 and at + 1 < end <= at + 3 and not goes_on)
+
+
+@step
 def _wide_character(raw: Array, at: int) -> tuple[int, int]:
     """The code point of the UTF-8 sequence at `at`, and the position after it."""
     size = 2 + (raw[at] >= 0xE0) + (raw[at] >= 0xF0)
@@ -109,8 +119,11 @@ def tokenise(
                         at += 1
                         continue
                     elif kind == _JOINT and _joins(raw, at, piece_form, length - piece_start):
-                        form, piece_form, piece_start, at = form | piece_form, 0, length, at + 1
-                        continue
+                        stays = piece_start == 0 and _splits_number(raw, at, piece_form, length)
+                        form, piece_form, piece_start, at = form | piece_form, 0, length + stays, at + 1
+                        if not stays:
+                            continue
+                        point = symbol = raw[at - 1] | 0x20
                     else:
                         break
                     text[out + length] = symbol
