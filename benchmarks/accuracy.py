@@ -11,7 +11,6 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,11 +71,9 @@ class Bench:
         if self.held_out:
             (fold,) = (name for name, starts in FOLDS.items() if folder.name.startswith(starts))
             prior = Prior.from_bytes((self.held_out / f"{fold}.npz").read_bytes())
-        started = time.perf_counter()
         inputs = read_sources(name_inputs(files))
         resolution = resolve(inputs, Settings(), across=len(files) > 1, prior=prior)
         Result(inputs, resolution, command="benchmark").clusters.write_csv(self.scratch / "clusters.csv")
-        seconds = time.perf_counter() - started
         scores = json.loads(self.tool("score.py", folder, self.scratch / "clusters.csv"))
         entity = np.concatenate(list(load(folder).entities.values()))
         return scores | {
@@ -84,14 +81,13 @@ class Bench:
             "false": 100 * scores["found"] / min(len(source.ids) for source in inputs),
             "calibration": calibration_error(resolution, entity),
             "ranking": misplaced_found(resolution, entity),
-            "seconds": seconds,
         }
 
     def tool(self, name: str, *arguments: Path) -> bytes:
         return subprocess.check_output([sys.executable, self.shared / "tools" / name, *arguments])
 
     def sets(self, names: list[str]) -> None:
-        table("set", "F1", "precision", "recall", "calibration error", "confidence AUC", "seconds")
+        table("set", "F1", "precision", "recall", "calibration error", "confidence AUC")
         results = {}
         for name in names:
             found = results[name] = self.run(self.shared / "data" / name)
@@ -102,7 +98,6 @@ class Bench:
                 100 * found["recall"],
                 f"{found['calibration']:.3f}",
                 f"{found['ranking']:.2f}",
-                found["seconds"],
             )
         if core := [results[name] for name in CORE if name in results]:
             row(
@@ -111,7 +106,6 @@ class Bench:
                 "",
                 "",
                 f"{mean(r['calibration'] for r in core):.3f}",
-                "",
                 "",
             )
 

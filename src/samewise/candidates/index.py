@@ -19,6 +19,8 @@ These are the bits at which the first three start."""
 PLACE = (1 << TELLING) - 1
 _CLASSES, _CLASSES_PER_DOUBLING = 64, 3
 _BATCH = 10_000
+_FILED_AT_ONCE = 400_000
+"""More records are filed twice, for half of the keys each time, which lowers the peak of memory."""
 _PARTITION = 400_000
 """Entries that are sorted together. A few megabytes stay in the cache and reuse memory."""
 
@@ -67,7 +69,10 @@ def _sum_weights(memberships: Array, weights: Array, sums: Array) -> None:
         sums[membership >> RECORD] += weights[membership >> SIZE_CLASS & _CLASSES - 1]
 
 
-def _sorted_entries(records: Records, largest_single: int, grams: bool, workers: Workers) -> list[Array]:
+def _sorted_entries(
+    records: Records, largest_single: int, grams: bool, half: int | None, workers: Workers
+) -> list[Array]:
+    """Sorted runs of all the entries, or of those whose top bit is `half`."""
     unique_bits, rows = round(most_bits(len(records)) * EIGHTHS), np.sort(records.row)
     single_bits = unique_bits - round(np.log2(largest_single) * EIGHTHS)
 
@@ -88,24 +93,26 @@ def _sorted_entries(records: Records, largest_single: int, grams: bool, workers:
             rarest,
             entries,
         )
-        return np.sort(entries[:filed])
+        entries = entries[:filed]
+        return np.sort(entries if half is None else np.compress(entries >> np.uint64(63) == half, entries))
 
     return workers.batches(file, len(rows), _BATCH)
 
 
-def build_index(records: Records, largest_single: int, grams: bool, workers: Workers) -> Index:
-    """Index the records. A token is a key by itself if at most `largest_single` records hold it."""
-    batches = _sorted_entries(records, largest_single, grams, workers)
+def _blocks(
+    batches: list[Array], half: int | None, members: Array, start: int, workers: Workers
+) -> tuple[list[Array], int]:
+    """Group runs of entries into blocks, in `members` from `start`. Gives the memberships, and where they end."""
     partitions = 1 << (sum(map(len, batches)) // _PARTITION).bit_length()
-    entries = Runs(batches, np.array([number * 2**64 // partitions for number in range(partitions)], np.uint64))
+    lowest, span = (0, 2**64) if half is None else (half * 2**63, 2**63)
+    first_keys = [lowest + number * span // partitions for number in range(partitions)]
+    entries = Runs(batches, np.array(first_keys, np.uint64))
     # A block takes a place for each of its two or more entries, and one for its size.
-    places = entries.cuts.sum(axis=0) * 3 // 2 + 2 * np.arange(partitions + 1)
-    if places[-1] > PLACE:
+    places = start + entries.cuts.sum(axis=0) * 3 // 2 + 2 * np.arange(partitions + 1)
+    if places[-1] > len(members):
         raise SamewiseError(
-            f"{len(records):,} records of this length are too many to search at once. "
-            "Exclude long columns, or split the table."
+            "These records are too many or too long to search at once. Exclude long columns, or split the table."
         )
-    members = np.empty(places[-1], np.int32)
 
     def group(number: int) -> Array:
         some = entries[number]
@@ -114,7 +121,17 @@ def build_index(records: Records, largest_single: int, grams: bool, workers: Wor
         found.sort()
         return found
 
-    memberships = workers.each(group, range(partitions))
+    return workers.each(group, range(partitions)), places[-1]
+
+
+def build_index(records: Records, largest_single: int, grams: bool, workers: Workers) -> Index:
+    """Index the records. A token is a key by itself if at most `largest_single` records hold it."""
+    # Places that no block reaches are never touched, and take no memory.
+    members = np.empty(min(2 * most_entries(records.cells, records.row, grams) + 8, PLACE), np.int32)
+    memberships, end = [], 0
+    for half in (0, 1) if len(records) > _FILED_AT_ONCE else (None,):
+        runs, end = _blocks(_sorted_entries(records, largest_single, grams, half, workers), half, members, end, workers)
+        memberships += runs
     weights = np.square(
         np.maximum(most_bits(len(records)) - np.arange(_CLASSES) / _CLASSES_PER_DOUBLING, 0.1), dtype=np.float32
     )

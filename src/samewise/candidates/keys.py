@@ -11,7 +11,7 @@ from samewise.tokenise.rarity import GRAM_SPAN
 from samewise.tokenise.records import RECORD_BITS
 from samewise.tokenise.splitting import EIGHTHS, WORD, absorb
 
-PAIRED = 8
+PAIRED = 7
 """How many of a record's rarest tokens are paired up."""
 MOST_SINGLES = 64
 _FEW_TOKENS = 4
@@ -83,7 +83,7 @@ def file_records(
             for other in range(one):
                 # Chance alone puts 2 ** -surprise other records under this key.
                 surprise = (rarest[one] >> 32) + (rarest[other] >> 32) - unique_bits
-                if surprise >= -3 * EIGHTHS or other == 0:
+                if surprise >= -2 * EIGHTHS or (other == 0 and one <= 2) or few:
                     key = absorb(absorb(_START, rarest[other]), rarest[one])
                     entries[filed] = _entry(key, few or surprise >= 2 * EIGHTHS, record)
                     filed += 1

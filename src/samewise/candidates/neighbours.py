@@ -4,15 +4,13 @@ import numpy as np
 
 from samewise.candidates.index import PLACE, RECORD, SIZE_CLASS, TELLING
 from samewise.candidates.keys import keep_highest
-from samewise.compiled import Array, bit_count, kernel, prefetch, step
+from samewise.compiled import Array, kernel, prefetch, step
 from samewise.tokenise.records import RECORD_BITS
-from samewise.tokenise.splitting import fetch_row
 
 MOST_NEIGHBOURS = 64
 _CLOSE_TO_BEST = 0.25
 """Beyond its quota, a record keeps the neighbours that score this share of its best: it may have many duplicates."""
 _CLOSE = 0.2
-_ALIKE = 3
 TALLY = np.dtype([("record", "i4"), ("keys", "i4"), ("weight", "f4")])
 """What a record shares with one neighbour."""
 
@@ -66,17 +64,6 @@ def _visit(
     return size, seen
 
 
-@step
-def _alike(cells: Array, one: int, other: int) -> int:
-    """The number of fields in which two rows look no more than a typo apart."""
-    count = 0
-    for field in range(cells.shape[1]):
-        mine, theirs = cells[one, field].sketch, cells[other, field].sketch
-        apart, both = bit_count(mine ^ theirs), bit_count(mine & theirs)
-        count += (both > 0) & (((apart <= 4) & (apart <= both + 1)) | (both == min(bit_count(mine), bit_count(theirs))))
-    return count
-
-
 @kernel
 def nearest(
     memberships: Array,
@@ -87,8 +74,6 @@ def nearest(
     visits: int,
     quota: int,
     strict: bool,
-    cells: Array,
-    row: Array,
     tallies: Array,
     touched: Array,
     best: Array,
@@ -97,8 +82,8 @@ def nearest(
     """Pair the records in `memberships` with their neighbours, and return the number of pairs.
 
     A pair packs its lower record, its higher record and a byte for the root of their cosine. Records in the range
-    `barred` are no neighbours. If `strict`, a neighbour must share two keys or a telling one, or look alike in
-    three fields. `tallies` is an empty hash table.
+    `barred` are no neighbours. If `strict`, a neighbour must share two keys or a telling one. `tallies` is an empty
+    hash table.
     """
     found = at = 0
     while at < len(memberships):
@@ -111,16 +96,11 @@ def nearest(
                 weight = weights[membership >> SIZE_CLASS & len(weights) - 1]
                 visited, seen = _visit(members, membership, weight, barred, left, tallies, touched, seen)
                 left -= visited
-        for slot in touched[: seen * strict]:
-            if tallies[slot].keys == 1 and tallies[slot].record >= record:
-                fetch_row(cells, row[tallies[slot].record])
         for slot in touched[:seen]:
             tally = tallies[slot]
             other, keys, weight = tally.record, tally.keys, tally.weight
             tally.keys, tally.weight = 0, 0
-            if other == record or (
-                keys <= strict and (other < record or _alike(cells, row[record], row[other]) < _ALIKE)
-            ):
+            if keys <= strict or other == record:
                 continue
             rank = np.int64(weight / (norms[record] * norms[other]) * (1 << 24)) << 32 | other
             if kept >= quota and rank < best[quota - 1] and rank >> 32 < _CLOSE * (1 << 24):

@@ -35,7 +35,7 @@ class Effort:
         """The effort that a table of this size can afford."""
         if records <= 80_000 and characters <= 12_000_000:
             return cls(grams=True, visits=min(5000, 100_000_000 // max(records, 1)), quota=10, strict=False)
-        return cls(grams=False, visits=max(100, 20_000_000 // max(records, 1)), quota=10, strict=True)
+        return cls(grams=False, visits=max(50, 20_000_000 // max(records, 1)), quota=10, strict=True)
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _unpack(packed: Array, a: Array, b: Array, closeness: Array) -> int:
 def _search(records: Records, across: bool, effort: Effort, workers: Workers) -> list[Array]:
     """The packed pairs of `neighbours.nearest`, some of them twice."""
     count = len(records)
-    index = build_index(records, effort.visits // 5 if effort.strict else count + 1, effort.grams, workers)
+    index = build_index(records, max(8, effort.visits // 12) if effort.strict else count + 1, effort.grams, workers)
     bounds = [0, *(np.flatnonzero(np.diff(records.source)) + 1).tolist(), count] if across else [0, count]
     batch = min(max(500, count // 16), 16_000)
     jobs = [
@@ -86,7 +86,7 @@ def _search(records: Records, across: bool, effort: Effort, workers: Workers) ->
         barred = (source_start, source_end) if across else (0, 0)
         found = nearest(
             memberships[number], index.members, index.norms, index.weights, barred, effort.visits, quota, effort.strict,
-            records.cells, records.row, tallies, touched, best, pairs,
+            tallies, touched, best, pairs,
         )  # fmt: skip
         return pairs[:found].copy()
 

@@ -10,6 +10,8 @@ from samewise.cluster.rows import Rows
 from samewise.compiled import Array
 from samewise.tokenise import Records
 
+_NEGLIGIBLE = 0.02
+
 
 @dataclass(frozen=True)
 class Entities:
@@ -34,6 +36,11 @@ def find_entities(
 ) -> Entities:
     """Cluster the records. Equal rows stay together if they match each other or anything else, unless the user
     says that their source is `duplicate_free`."""
+    # An unlikely pair can only count against a merge, and only where both its records have a likely partner.
+    likely, linked = probability >= min(threshold, _NEGLIGIBLE), np.zeros(len(records), bool)
+    linked[a[likely]] = linked[b[likely]] = True
+    relevant = np.flatnonzero(linked[a] & linked[b])
+    a, b, probability = a[relevant], b[relevant], probability[relevant]
     cluster, free = cluster_sources(
         records.source,
         a,

@@ -38,6 +38,8 @@ class Reach(Enum):
 ROUNDS = (Reach.SAMPLE, Reach.ALL, Reach.DOUBTFUL, Reach.DOUBTFUL)
 _SETTLED = 6.5
 """Log odds beyond this, either way, are not looked at again."""
+_NEARLY_SETTLED = 3.5
+"""In a table large enough for triage the band is narrower: a second look seldom changes a decision outside it."""
 NEVER = -100.0
 """The log odds of two records that conflict. No chain of other pairs may join them."""
 _BATCH = 16_384
@@ -61,7 +63,8 @@ class Scoring:
         self.a, self.b, records = candidates.a, candidates.b, len(self.records)
         self.sampled, stride = choose_sample(candidates, records)
         self._waiting: tuple[Candidates, Array] | None = None
-        if triage and candidates.strict and len(candidates) > 2 * len(self.sampled):
+        self._triaged = triage and candidates.strict and len(candidates) > 2 * len(self.sampled)
+        if self._triaged:
             self._waiting = candidates, self.sampled
             self.a, self.b, self.sampled = self.a[self.sampled], self.b[self.sampled], np.arange(len(self.sampled))
         self.evidence = comparison(self.a, self.b)
@@ -97,7 +100,7 @@ class Scoring:
     def pairs(self, reach: Reach) -> Array:
         """The numbers of the pairs that a round scores."""
         if reach is Reach.DOUBTFUL:
-            return np.flatnonzero(np.abs(self.log_odds) < _SETTLED)
+            return np.flatnonzero(np.abs(self.log_odds) < (_NEARLY_SETTLED if self._triaged else _SETTLED))
         return self.sampled if reach is Reach.SAMPLE else np.arange(len(self.a))
 
     def inputs(self, statistics: Statistics, reach: Reach, pairs: Array) -> Callable[[slice], tuple[Array, Array]]:

@@ -10,7 +10,7 @@ import numpy as np
 from samewise.compiled import Array
 from samewise.scoring.mixture import Mixture
 
-_ERRORS = 0.001
+_ERRORS = 0.002
 """The share of the sample's matches that each cut-off may get wrong."""
 _SAFE = 2.5
 """Neither cut-off comes closer than this to even odds."""
@@ -38,7 +38,7 @@ class Triage:
         allowed = int(_ERRORS * matches)
         low = np.sort(np.append(odds[belief > 0.4], -_SAFE))[allowed]
         high = -np.sort(np.append(-odds[belief < 0.6], [-_SAFE] * (allowed + 1)))[allowed]
-        notable = np.quantile(np.append(agreement[belief < 0.5], 0), 0.97)
+        notable = np.quantile(np.append(agreement[belief < 0.5], 0), 0.99)
         return cls(
             mixture, min(low, -_SAFE), max(high, _SAFE) if matches >= _FEWEST_MATCHES else np.inf, notable, guarded
         )
