@@ -1,10 +1,12 @@
 import numpy as np
 
 from samewise.compare.fields import LEVEL
+from samewise.kinds import Role
 from samewise.levels import Level
 from samewise.scoring.match_rate import shift_to_rate
 from samewise.scoring.mixture import Mixture
 from samewise.scoring.network import shipped_prior
+from samewise.scoring.relatives import telling_fields
 from samewise.scoring.rounds import Reach
 from samewise.scoring.statistics import sigmoid
 from samewise.scoring.triage import Triage
@@ -78,3 +80,12 @@ def test_a_given_match_rate_moves_all_log_odds_alike():
 def test_a_match_rate_that_blank_rows_put_out_of_reach_does_not_make_every_pair_a_match():
     log_odds, a, b = np.array([8, 8, -9], np.float32), np.array([0, 2, 1]), np.array([1, 3, 2])
     assert np.allclose(shift_to_rate(log_odds, a, b, np.ones(5), 1.0), log_odds, atol=0.01)
+
+
+def test_a_different_given_name_means_another_person_only_where_other_fields_are_not_replaced_as_often():
+    roles, fields = [Role.GIVEN_NAME, Role.FAMILY_NAME, Role.PLACE], np.zeros((100, 3, 4), np.uint8)
+    fields[:, :, LEVEL] = Level.EQUAL
+    fields[:10, 0, LEVEL] = Level.DIFFERENT
+    assert telling_fields(fields, np.ones(100), roles) == [0]
+    fields[50:60, 2, LEVEL] = Level.DIFFERENT
+    assert telling_fields(fields, np.ones(100), roles) == []

@@ -39,8 +39,10 @@ def telling_fields(fields: Array, belief: Array, roles: Sequence[Role]) -> list[
         return []
     differs, identified = _differs(likely), _identified(likely, roles)
     rates = differs.mean(axis=0)
-    # Errors strike surnames as often as given names, and pairs that an identifier proves as often as others.
-    reliable = (rates[surnames].min() <= rates / 3) & (differs[identified].sum(axis=0) <= _RARE * identified.sum())
+    # Errors, unlike kinship, also strike what relatives share, and pairs that an identifier proves.
+    shared = np.isin(roles, (Role.FAMILY_NAME, Role.PLACE))
+    background = rates[shared if shared.any() else surnames].mean()
+    reliable = (background <= rates / 3) & (differs[identified].sum(axis=0) <= _RARE * identified.sum())
     first_given = [field for field, role in enumerate(roles) if role == Role.GIVEN_NAME][:1]
     personal = first_given + [field for field, role in enumerate(roles) if role == Role.DATE]
     return [field for field in personal if reliable[field] and rates[field] <= _MOST_RELATIVES]
