@@ -42,17 +42,16 @@ def _draw(case: Case, statistics: Statistics, reach: Reach, rng: np.random.Gener
     """Draw matches and hard pairs more often, and weigh them less, so that the probabilities stay true."""
     scoring = case.scoring
     pairs = scoring.pairs(reach)
-    labels, belief = case.labels[pairs], sigmoid(scoring.log_odds[pairs])
-    interest = 0.03 + np.abs(labels - belief) ** 0.5 + 0.15 * labels + 0.3 * scoring.evidence.similarity()[pairs] ** 2
+    matches = case.labels
+    labels, belief = matches[pairs], sigmoid(scoring.log_odds[pairs])
+    similarity = scoring.evidence.similarity()
+    interest = 0.03 + np.abs(labels - belief) ** 0.5 + 0.15 * labels + 0.3 * similarity[pairs] ** 2
     drawn = np.sort(
         rng.choice(len(pairs), min(_KEPT, 3 * len(pairs)), p=interest.astype(float) / interest.sum(dtype=float))
     )
     # Each task counts about the same, as in a mean of F1 scores, however many matches or look-alikes it has. A tiny one
     # counts for less.
-    similarity = scoring.evidence.similarity()
-    at_stake = (
-        case.labels.sum() + (~case.labels & (similarity > 0.5)).sum() + 0.15 * np.bincount(scoring.records.source).min()
-    )
+    at_stake = matches.sum() + (~matches & (similarity > 0.5)).sum() + 0.15 * np.bincount(scoring.records.source).min()
     scale = at_stake * (len(pairs) / len(similarity) if reach is Reach.SAMPLE else 1) + 10
     weights = interest.sum() / interest[drawn] / scale
     offsets = scoring.log_odds[pairs[drawn]] * (reach is Reach.DOUBTFUL)

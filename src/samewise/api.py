@@ -10,6 +10,7 @@ from samewise.config import Config, check_entity, check_settings, read_config
 from samewise.errors import SamewiseError
 from samewise.evaluation import Scores, score_clusters
 from samewise.outputs import Output
+from samewise.progress import quiet
 from samewise.read import ROW_NUMBER, Origin, Tables, name_inputs, read_sheet, read_sources
 from samewise.read.origins import label_of, path_of
 from samewise.result import Result
@@ -19,10 +20,6 @@ from samewise.write.run import CONFIG, Destination, check_destination, clusters_
 
 if TYPE_CHECKING:
     from samewise.column_map import ColumnMap
-
-
-def _quiet(step: str) -> None:
-    """Report no progress."""
 
 
 def dedupe(
@@ -40,7 +37,7 @@ def dedupe(
     to: str | None = None,
     replace: bool = False,
     threads: int | None = None,
-    progress: Callable[[str], None] = _quiet,
+    progress: Callable[[str], None] = quiet,
 ) -> Result:
     """Cluster all the records of the tables. The same records give the same clusters in any row order.
 
@@ -90,7 +87,7 @@ def link(
     to: str | None = None,
     replace: bool = False,
     threads: int | None = None,
-    progress: Callable[[str], None] = _quiet,
+    progress: Callable[[str], None] = quiet,
 ) -> Result:
     """Match records across two tables or more, whose columns may differ. The arguments are those of `dedupe`."""
     origins = name_inputs(tables)

@@ -13,6 +13,7 @@ from samewise.compiled import Workers, is_compiled
 from samewise.kinds import kind_named
 from samewise.normalise import normalise
 from samewise.profile import Profile, profile
+from samewise.progress import quiet
 from samewise.resolution import Resolution
 from samewise.scoring import Model, Scoring
 from samewise.scoring.match_rate import shift_to_rate
@@ -27,17 +28,13 @@ REPORTED = 0.05
 """Pairs less likely than this are left out of the result."""
 
 
-def _quiet(step: str) -> None:
-    """Report no progress."""
-
-
 def gather_evidence(
     sources: Sequence[Source],
     found: Profile,
     *,
     across: bool,
     workers: Workers,
-    progress: Callable[[str], None] = _quiet,
+    progress: Callable[[str], None] = quiet,
     effort: Effort | None = None,
     triage: bool = True,
 ) -> Scoring:
@@ -62,7 +59,7 @@ def resolve(
     *,
     across: bool,
     threads: int | None = None,
-    progress: Callable[[str], None] = _quiet,
+    progress: Callable[[str], None] = quiet,
     prior: Prior | None = None,
 ) -> Resolution:
     """Find the entities in the sources. If `across`, only records of different sources are compared."""

@@ -7,11 +7,15 @@ from contextlib import contextmanager
 from samewise.wording import printable
 
 
+def quiet(step: str) -> None:
+    """Report no progress."""
+
+
 @contextmanager
 def terminal_progress() -> Iterator[Callable[[str], None]]:
     """A function to call with the name of each step. The line goes to stderr, and is erased at the end."""
     if not sys.stderr.isatty():
-        yield lambda step: None
+        yield quiet
         return
 
     from rich.console import Console

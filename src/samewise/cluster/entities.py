@@ -51,7 +51,8 @@ def find_entities(
         sources=sources,
         duplicate_free=duplicate_free,
     )
-    together = np.bincount(cluster, minlength=len(cluster))[cluster] > 1
+    matched = np.bincount(cluster, minlength=len(cluster))[cluster] > 1
+    together = matched.copy()
     loops = np.flatnonzero(a == b)
     together[a[loops]] |= probability[loops] >= threshold
     if duplicate_free is not None:
@@ -60,6 +61,6 @@ def find_entities(
     apart = loops[~together[a[loops]]]
     sure = confidence(cluster, *(np.delete(column, apart) for column in (a, b, probability)))
     sure[a[apart]] *= 1 - probability[apart]
-    tied = ~together & (np.bincount(cluster, minlength=len(cluster))[cluster] > 1)
+    tied = matched & ~together
     sure[tied] /= records.copies[tied]  # equal rows, of which only one may take the partner
     return Entities(rows.entities(cluster, together), sure[records.of_row], free)

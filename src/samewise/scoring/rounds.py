@@ -52,7 +52,7 @@ def _inserted(array: Array, at: int, more: Array) -> Array:
 class Scoring:
     """Pairs `a` and `b`, and the current log odds that each is a match.
 
-    The first pairs have `evidence`; any after them were settled at a glance.
+    The first pairs have `evidence`; any after them are settled: at a glance, or as two things of one source.
     """
 
     def __init__(
@@ -195,9 +195,8 @@ class Scoring:
     def _rule_out(self, telling: Sequence[int]) -> None:
         """Mark the pairs whose names conflict, and those of relatives."""
         conflicts = self.comparison.conflicts(self.evidence).any(axis=1)
-        self.log_odds[np.flatnonzero(conflicts | relatives(self.evidence.fields, telling, self.comparison.roles))] = (
-            NEVER
-        )
+        related = relatives(self.evidence.fields, telling, self.comparison.roles)
+        self.log_odds[np.flatnonzero(conflicts | related)] = NEVER
 
     def _kept_apart(self) -> tuple[Array, Array]:
         """The pairs within a source that a vague record would join, though they are plainly two things."""
